@@ -1,0 +1,1 @@
+"""Tools for a course's author: start, import, release, prove and package topics."""

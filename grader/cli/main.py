@@ -1,0 +1,68 @@
+"""Parse the command line and run one command.
+
+A command's module has `configure(parser)` and `run(args) -> status`. Only the chosen one is imported.
+"""
+
+import argparse
+import io
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from grader.errors import GradewellError, nearest
+
+COMMANDS = {
+    "demo": "make a sample class, grade it, and say where the reports are",
+    "grade": "grade files, folders or an LMS download",
+    "review": "mark written answers and override scores in the browser",
+    "export": "write a grade file that the LMS takes",
+    "check": "run a student's self-check on a notebook",
+    "init": "start a course",
+    "new": "start a topic",
+    "import": "turn an nbgrader or Otter notebook into a topic",
+    "list": "list the course's topics",
+    "release": "write the students' notebooks to assignments/",
+    "verify": "prove the references, the stubs and the graders",
+    "gradescope": "write a Gradescope autograder zip",
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise GradewellError(f"{message} (see '{self.prog} --help')")
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    parser = Parser(
+        prog="grader", description="Grade Python notebooks, and write the courses they come from."
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    if argv and not argv[0].startswith("-") and argv[0] not in COMMANDS:
+        raise GradewellError(f"There is no command {argv[0]!r}. {nearest(argv[0], COMMANDS)}")
+    for name, job in COMMANDS.items():
+        command = commands.add_parser(name, help=job, description=f"{job[0].upper()}{job[1:]}.")
+        if name in argv[:1]:
+            module = import_module(f"grader.cli.{name}_command")
+            module.configure(command)
+            command.set_defaults(run=module.run)
+    return parser.parse_args(argv or ["--help"])
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        args = parse(sys.argv[1:] if argv is None else argv)
+        return int(args.run(args))
+    except GradewellError as error:
+        print(f"grader: {error}", file=sys.stderr)
+        return error.status
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        print(f"grader: {where}{error.strerror or error}", file=sys.stderr)
+        return 2 if isinstance(error, FileNotFoundError | NotADirectoryError | IsADirectoryError) else 1
+    except KeyboardInterrupt:
+        print("grader: interrupted. Run the same command to carry on.", file=sys.stderr)
+        return 130

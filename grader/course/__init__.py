@@ -1,0 +1,1 @@
+"""What the instructor wrote: topics, their settings, lessons and catalogues."""

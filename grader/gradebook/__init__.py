@@ -1,0 +1,1 @@
+"""Results, marks and their history, kept in SQLite."""

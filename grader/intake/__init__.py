@@ -1,0 +1,1 @@
+"""Files become submissions: who handed in what, and when."""

@@ -1,0 +1,29 @@
+"""One student's work, as the later stages see it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+
+
+@dataclass(frozen=True)
+class Work:
+    """The files themselves: all that a worker needs in order to grade."""
+
+    student: str
+    filename: str
+    content: bytes
+    extras: Mapping[str, bytes] = field(default_factory=dict)  # helper modules and data, by relative path
+
+
+@dataclass(frozen=True)
+class Submission:
+    """Who handed in what, and when. The files are read on demand, so a class need not fit in memory."""
+
+    student: str  # unique in the batch, and the same in a later download
+    origin: str  # the file's name in the download, for a person to find it
+    read: Callable[[], Work]  # raises Unreadable
+    name: str = ""
+    lms: str = ""
+    ids: Mapping[str, str] = field(default_factory=dict)  # what the download says, for matching and export
+    submitted: datetime | None = None
+    notes: tuple[str, ...] = ()  # choices that were made, such as which attempt was taken

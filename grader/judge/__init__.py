@@ -1,0 +1,1 @@
+"""pytest and the reference turn a running program into a result."""

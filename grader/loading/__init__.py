@@ -1,0 +1,1 @@
+"""A submission becomes a program: the statements that the graded names need."""

@@ -1,0 +1,1 @@
+"""The gradebook becomes pages, sheets and LMS uploads."""

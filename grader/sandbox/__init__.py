@@ -1,0 +1,1 @@
+"""A program runs in a confined process."""

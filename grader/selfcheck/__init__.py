@@ -1,0 +1,1 @@
+"""The student's own check, which replays recorded calls."""
