@@ -1,0 +1,33 @@
+"""The Jinja environment that every page is rendered in."""
+
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader
+
+from grader.i18n import _
+
+_PACKAGE = Path(__file__).parent.parent
+# A wheel carries the templates inside the package; a checkout keeps them beside it.
+TEMPLATES = _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent / "templates"
+
+
+def points(score: float | None) -> str:
+    """A score with at most two decimals. No score is a dash, never a zero."""
+    return "–" if score is None else f"{round(score, 2) + 0.0:.10g}"
+
+
+@cache
+def environment(course_templates: Path | None = None) -> Environment:
+    """Our templates, each overridden by a file of the same name in `course_templates`."""
+    folders = [course_templates, TEMPLATES] if course_templates else [TEMPLATES]
+    env = Environment(
+        loader=FileSystemLoader(folders, encoding="utf-8-sig"),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    env.globals["_"] = _
+    env.filters["points"] = points
+    return env
