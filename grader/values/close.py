@@ -1,0 +1,232 @@
+"""Decide whether an answer means the same as the expected value."""
+
+import sys
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Mapping
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
+from numbers import Number
+from typing import Any, Literal
+
+import numpy as np
+
+from grader.i18n import _
+from grader.values.outcome import Handle
+
+SEQUENCES = (list, tuple, range, deque)
+
+watcher: ContextVar[Callable[[Any, "Close", bool], None] | None] = ContextVar("watcher", default=None)
+"""Told of each comparison, which is how the judge learns what a failed `assert` was about."""
+
+
+@dataclass(frozen=True, eq=False)
+class Mismatch:
+    stage: Literal["kind", "shape", "finiteness", "values"]
+    got: Any
+    expected: Any
+    message: str
+    differs: np.ndarray | None = None
+    path: tuple[Any, ...] = ()  # where `got` and `expected` are, inside tuples and dicts
+
+
+def _is_pandas(value: Any, *kinds: str) -> bool:
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(value, tuple(getattr(pandas, kind) for kind in kinds))
+
+
+def numbers(value: Any) -> np.ndarray | None:
+    """`value` as a numeric array, if it is a number or a regular nest of them."""
+    if not isinstance(value, (np.ndarray, np.generic, Number, *SEQUENCES)) and not _is_pandas(
+        value, "Series", "DataFrame", "Index"
+    ):
+        return None
+    try:
+        if isinstance(value, SEQUENCES) and not all(map(_could_be_numbers, value)):
+            return None
+        array = np.asarray(value)
+        if array.dtype.kind == "O" and all(isinstance(item, Number | np.bool_) for item in array.flat):
+            array = array.astype(complex if any(isinstance(x, complex) for x in array.flat) else float)
+    except (ValueError, TypeError, ArithmeticError):
+        return None
+    return array if array.dtype.kind in "biufc" else None
+
+
+def _could_be_numbers(item: Any) -> bool:
+    """Keeps text from numpy, which would pad every entry of a list to the longest string in it."""
+    if isinstance(item, SEQUENCES):
+        return isinstance(item, range) or all(map(_could_be_numbers, item))
+    if isinstance(item, np.ndarray):
+        return item.dtype.kind in "biufcO"
+    return isinstance(item, float | int | Number | np.bool_) or _is_pandas(item, "Series")
+
+
+def kind_of(value: Any) -> str:
+    """What a student would call this value."""
+    if value is None:
+        return "None"
+    if isinstance(value, str):
+        return _("text")
+    if isinstance(value, bool | np.bool_):
+        return _("True or False")
+    if (array := numbers(value)) is not None and not _is_pandas(value, "Series", "DataFrame"):
+        return _("an array of shape {shape}").format(shape=array.shape) if array.ndim else _("a number")
+    kind = value.kind if isinstance(value, Handle) else value.__class__.__name__
+    return _("a value of type {kind}").format(kind=kind)
+
+
+class Close:
+    """Equal to whatever matches `expected` in kind, shape, finiteness and values. It never broadcasts."""
+
+    __array_ufunc__ = None  # numpy and pandas then leave `array == close(...)` to us
+    __pandas_priority__ = 5000
+    __hash__ = None  # type: ignore[assignment]
+
+    def __init__(self, expected: Any, rtol: float, atol: float) -> None:
+        self.expected = expected
+        self.rtol = rtol
+        self.atol = atol
+
+    def __eq__(self, got: object) -> bool:
+        equal = self.mismatch(got) is None
+        if watch := watcher.get():
+            watch(got, self, equal)
+        return equal
+
+    def __ne__(self, got: object) -> bool:
+        return self.mismatch(got) is not None
+
+    def __repr__(self) -> str:
+        return f"close({self.expected!r})"
+
+    def mismatch(self, got: Any) -> Mismatch | None:
+        return self._compare(got, self.expected)
+
+    def _compare(self, got: Any, expected: Any) -> Mismatch | None:
+        if _is_pandas(expected, "Series", "DataFrame"):
+            return self._compare_labelled(got, expected)
+        if isinstance(expected, Mapping):
+            return self._compare_mappings(got, expected)
+        has_parts = isinstance(expected, tuple) and not all(isinstance(x, Number) for x in expected)
+        if not has_parts and (wanted := numbers(expected)) is not None:
+            return self._compare_numbers(got, expected, wanted)
+        if (parts := _items(expected)) is not None:
+            return self._compare_sequences(got, expected, parts)
+        if expected is None or _is_missing(expected):
+            return (
+                None if got is None or (expected is not None and _is_missing(got)) else _kind(got, expected)
+            )
+        if isinstance(expected, set | frozenset) and not isinstance(got, set | frozenset):
+            return _kind(got, expected)
+        if isinstance(got, np.ndarray) and got.size == 1:
+            got = got.item()
+        if got is None or _items(got) is not None or isinstance(got, str) != isinstance(expected, str):
+            return _kind(got, expected)
+        equal = got == expected
+        return None if equal is True or equal is np.True_ else _values(got, expected)
+
+    def _compare_numbers(self, got: Any, expected: Any, wanted: np.ndarray) -> Mismatch | None:
+        given = numbers(got)
+        if given is None:
+            parts = _items(expected)
+            is_ragged = parts is not None and _items(got) is not None
+            return self._compare_sequences(got, expected, parts or []) if is_ragged else _kind(got, expected)
+        is_vector = isinstance(got, np.matrix) and 1 in given.shape  # a matrix has no flat form
+        if (wanted.ndim == 0 and given.size == 1) or (wanted.ndim == 1 and is_vector):
+            given = given.reshape(-1 if wanted.ndim else ())
+        if given.shape != wanted.shape:
+            if given.shape == (0,) and wanted.shape[:1] == (0,):  # [] is every table without rows
+                return None
+            text = _("The shape is {got}, and should be {expected}.")
+            return Mismatch("shape", given, wanted, text.format(got=given.shape, expected=wanted.shape))
+        same = given == wanted
+        if same.all():
+            return None
+        if given.dtype.kind in "fc" or wanted.dtype.kind in "fc":  # whole numbers are right or wrong
+            with np.errstate(all="ignore"):
+                finite = np.isfinite(wanted)
+                target = wanted.astype(np.result_type(wanted, float))
+                near = finite & (np.abs(given - target) <= self.atol + self.rtol * np.abs(target))
+            same = same | near | (np.isnan(given) & np.isnan(wanted))
+            if same.all():
+                return None
+            if (lost := finite & ~np.isfinite(given)).any():
+                text = _("It has nan or inf where a finite number is expected.")
+                return Mismatch("finiteness", given, wanted, text, np.asarray(lost | ~same))
+        if not wanted.ndim:
+            return replace(_values(given, wanted), differs=np.asarray(True))
+        text = _("{wrong} of {total} entries differ.").format(wrong=int((~same).sum()), total=same.size)
+        return Mismatch("values", given, wanted, text, ~same)
+
+    def _compare_sequences(self, got: Any, expected: Any, parts: list[Any]) -> Mismatch | None:
+        given = _items(got)
+        if given is None:
+            return _kind(got, expected)
+        if len(given) != len(parts):
+            text = _("It has {got} items, and should have {expected}.")
+            return Mismatch("shape", got, expected, text.format(got=len(given), expected=len(parts)))
+        return self._first(zip(range(len(parts)), given, parts, strict=True))
+
+    def _compare_mappings(self, got: Any, expected: Mapping[Any, Any]) -> Mismatch | None:
+        if _is_pandas(got, "Series") and got.index.is_unique:
+            got = got.to_dict()
+        if not isinstance(got, Mapping):
+            return _kind(got, expected)
+        if got.keys() != expected.keys():
+            return Mismatch("shape", got, expected, _("The keys are not the expected ones."))
+        return self._first((key, got[key], part) for key, part in expected.items())
+
+    def _compare_labelled(self, got: Any, expected: Any) -> Mismatch | None:
+        """Row labels count, in order; the order of columns, dtypes and the axes' names do not."""
+        if not _is_pandas(got, "DataFrame" if expected.ndim == 2 else "Series"):
+            return _kind(got, expected)
+        if expected.ndim == 2 and Counter(got.columns) != Counter(expected.columns):
+            return Mismatch("shape", got, expected, _("The columns are not the expected ones."))
+        if self._compare(list(got.index), list(expected.index)):
+            return Mismatch("shape", got, expected, _("The row labels, or their order, are not as expected."))
+        if expected.ndim == 1:
+            return self._compare(_cells(got), _cells(expected))
+        if expected.columns.is_unique:
+            got = got.loc[:, list(expected.columns)]
+        columns = zip(got.items(), expected.items(), strict=True)
+        return self._first(
+            (name, _cells(given), _cells(wanted)) for (_same, given), (name, wanted) in columns
+        )
+
+    def _first(self, parts: Iterable[tuple[Any, Any, Any]]) -> Mismatch | None:
+        for key, got, expected in parts:
+            if found := self._compare(got, expected):
+                return replace(found, path=(key, *found.path))
+        return None
+
+
+def _items(value: Any) -> list[Any] | None:
+    if isinstance(value, SEQUENCES) or (isinstance(value, np.ndarray) and value.ndim):
+        return list(np.asarray(value) if isinstance(value, np.matrix) else value)
+    pandas = sys.modules.get("pandas")
+    if pandas and isinstance(value, (pandas.Series, pandas.Index, pandas.api.extensions.ExtensionArray)):
+        return list(value)
+    return None
+
+
+def _cells(column: Any) -> Any:
+    """A column's entries, with every spelling of "missing" as nan."""
+    return column.astype(object).where(column.notna(), np.nan).tolist() if column.hasnans else column.tolist()
+
+
+def _is_missing(value: Any) -> bool:
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and (value is pandas.NA or value is pandas.NaT)
+
+
+def _kind(got: Any, expected: Any) -> Mismatch:
+    text = _("It is {got}, and should be {expected}.").format(got=kind_of(got), expected=kind_of(expected))
+    return Mismatch("kind", got, expected, text)
+
+
+def _values(got: Any, expected: Any) -> Mismatch:
+    return Mismatch("values", got, expected, _("The value is not the expected one."))
+
+
+def close(expected: Any, *, rtol: float = 1e-6, atol: float = 1e-9) -> Close:
+    """For `assert student.f(x) == close(reference.f(x))`: numbers may differ by atol + rtol × |expected|."""
+    return Close(expected, rtol, atol)

@@ -1,0 +1,193 @@
+"""The tagged format in which data crosses between processes.
+
+A value is a one-byte tag and its payload. Decoding treats every byte as hostile: it builds only the types
+named here and in `records`, under the limits below, and raises nothing but `WireError`.
+"""
+
+import math
+import re
+import struct
+from collections.abc import Callable, Collection
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from grader.values import records
+from grader.values.outcome import Handle
+
+MAX_BYTES = 64 * 2**20
+MAX_ITEMS = 2_000_000  # Python objects in one message; the entries of a numeric array do not count
+MAX_DEPTH = 100
+MAX_INT_BYTES = 2**16
+
+_COUNT = struct.Struct("<I")
+_FLOAT = struct.Struct("<d")
+_CONSTANTS = {b"N": None, b"T": True, b"F": False}
+_CONTAINERS: dict[bytes, type] = {b"l": list, b"t": tuple, b"e": set, b"z": frozenset}
+_TAGS = {kind: tag for tag, kind in _CONTAINERS.items()}
+_DTYPE = re.compile(r"[<>|][biufcUSMm][1-9]\d{0,6}(\[\d{0,6}[a-zA-Z]{1,2}\])?")
+
+
+class WireError(Exception):
+    """A value that cannot be sent, or bytes that are not a value."""
+
+
+def encode(value: Any, export: Callable[[Any], Handle] | None = None) -> bytes:
+    """`export` supplies a handle for each object that is not data."""
+    writer = _Writer(export)
+    writer.write(value, 0)
+    if sum(map(len, writer.parts)) > MAX_BYTES:
+        raise WireError(f"it is larger than {MAX_BYTES // 2**20} MB")
+    return b"".join(writer.parts)
+
+
+def decode(data: bytes, resolve: Callable[[Handle], Any] | None = None) -> Any:
+    """`resolve` turns each handle into whatever stands for its object on this side."""
+    reader = _Reader(data, resolve)
+    try:
+        value = reader.read(0)
+    except WireError:
+        raise
+    except Exception as error:
+        raise WireError(f"it is malformed ({type(error).__name__})") from error
+    if reader.at != len(data):
+        raise WireError("it has bytes left over")
+    return value
+
+
+class _Budget:
+    items = 0
+
+    def spend(self, tag: bytes, items: int, depth: int) -> None:
+        self.items += items + (
+            0 if tag in b"lt" else 3
+        )  # even an empty set takes the memory of several items
+        if self.items > MAX_ITEMS:
+            raise WireError(f"it has more than {MAX_ITEMS:,} items")
+        if depth >= MAX_DEPTH:
+            raise WireError(f"it is nested more than {MAX_DEPTH} deep")
+
+
+@lru_cache(maxsize=1024)
+def _array_header(dtype: str, shape: tuple[int, ...]) -> bytes | None:
+    if not _DTYPE.fullmatch(dtype):
+        return None
+    header = " ".join([dtype, *map(str, shape)]).encode()
+    return _COUNT.pack(len(header)) + header
+
+
+@lru_cache(maxsize=1024)
+def _array_layout(header: bytes) -> tuple[np.dtype[Any], tuple[int, ...], int]:
+    dtype, *lengths = header.decode().split(" ", 64)
+    shape = tuple(map(int, lengths))
+    if not _DTYPE.fullmatch(dtype) or min(shape, default=0) < 0 or len(header) > 400:
+        raise WireError("it has an array of an unknown kind")
+    if math.prod(filter(None, shape)) > MAX_BYTES:  # an empty array may claim any other length
+        raise WireError("it has too large an array")
+    return np.dtype(dtype), shape, math.prod(shape) * np.dtype(dtype).itemsize
+
+
+class _Writer(_Budget):
+    def __init__(self, export: Callable[[Any], Handle] | None) -> None:
+        self.export = export
+        self.parts: list[bytes] = []
+        self.size = 0
+
+    def sized(self, tag: bytes, payload: bytes) -> None:
+        self.claim(len(payload))
+        self.parts += (tag, _COUNT.pack(len(payload)), payload)
+
+    def claim(self, size: int) -> None:
+        self.size += size
+        if self.size > MAX_BYTES:
+            raise WireError(f"it is larger than {MAX_BYTES // 2**20} MB")
+
+    def many(self, tag: bytes, items: Collection[Any], depth: int) -> None:
+        self.spend(tag, len(items), depth)
+        self.parts += (tag, _COUNT.pack(len(items)))
+        for item in items:
+            self.write(item, depth + 1)
+
+    def write(self, value: Any, depth: int) -> None:
+        kind = type(value)
+        if kind is str:
+            self.sized(b"s", value.encode("utf-8", "surrogatepass"))
+        elif kind in _TAGS:
+            self.many(_TAGS[kind], value, depth)
+        elif value is None or kind is bool:
+            self.parts.append(b"N" if value is None else b"T" if value else b"F")
+        elif kind is float:
+            self.parts += (b"f", _FLOAT.pack(value))
+        elif kind is int:
+            size = value.bit_length() // 8 + 1
+            if size > MAX_INT_BYTES:
+                raise WireError("it has too long an integer")
+            self.sized(b"i", value.to_bytes(size, "little", signed=True))
+        elif kind is dict:
+            self.many(b"d", [part for pair in value.items() for part in pair], depth)
+        elif kind is bytes:
+            self.sized(b"b", value)
+        elif (kind is np.ndarray or isinstance(value, np.number | np.bool_ | np.datetime64)) and (
+            header := _array_header(value.dtype.str, value.shape)
+        ):
+            self.claim(value.nbytes)
+            self.parts += (b"a" if kind is np.ndarray else b"g", header, value.tobytes())
+        elif kind is Handle:
+            self.many(b"h", (value.key, value.kind), depth)
+        elif record := records.take_apart(value):
+            self.many(b"r", record, depth)
+        elif self.export:
+            self.write(self.export(value), depth)
+        else:
+            raise WireError(f"a {kind.__name__} is not data")
+
+
+class _Reader(_Budget):
+    def __init__(self, data: bytes, resolve: Callable[[Handle], Any] | None) -> None:
+        self.data = data
+        self.resolve = resolve
+        self.at = 0
+
+    def advance(self, size: int) -> int:
+        start = self.at
+        self.at += size
+        if self.at > len(self.data):
+            raise WireError("it is cut short")
+        return start
+
+    def read(self, depth: int) -> Any:
+        data = self.data
+        tag = data[self.advance(1) : self.at]
+        if tag in _CONSTANTS:
+            return _CONSTANTS[tag]
+        if tag == b"f":
+            return _FLOAT.unpack_from(data, self.advance(8))[0]
+        (count,) = _COUNT.unpack_from(data, self.advance(4))
+        if tag in b"sibag":
+            return self.leaf(tag, data[self.advance(count) : self.at])
+        self.spend(tag, count, depth)
+        items = [self.read(depth + 1) for _ in range(count)]
+        if tag == b"d":
+            return dict(zip(items[::2], items[1::2], strict=True))
+        if tag == b"r":
+            return records.put_together(items[0], items[1:])
+        if tag == b"h":
+            handle = Handle(records.checked(items[0], int | str), records.checked(items[1], str)[:100])
+            return self.resolve(handle) if self.resolve else handle
+        return _CONTAINERS[tag](items)
+
+    def leaf(self, tag: bytes, payload: bytes) -> Any:
+        if tag == b"s":
+            return payload.decode("utf-8", "surrogatepass")
+        if tag == b"b":
+            return payload
+        if tag == b"i":
+            if len(payload) > MAX_INT_BYTES:
+                raise WireError("it has too long an integer")
+            return int.from_bytes(payload, "little", signed=True)
+        dtype, shape, size = _array_layout(payload)
+        array = np.ndarray(shape, dtype, self.data, self.advance(size)).copy()
+        if dtype.kind == "U":
+            array.tobytes().decode("utf-32-be" if dtype.byteorder == ">" else "utf-32-le", "surrogatepass")
+        return array[()] if tag == b"g" else array
