@@ -1,0 +1,139 @@
+"""A course is a folder with `solutions/` in it, and each folder in there is a topic."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader import i18n
+from grader.course.markers import where
+from grader.course.questions import Question, RubricItem, read_question
+from grader.course.settings import Settings, read_settings
+from grader.errors import GradewellError, TopicError, Unreadable, nearest
+from grader.loading.document import Document, read_document
+
+__all__ = ["Course", "Question", "RubricItem", "Topic", "files_in"]
+
+_SOLUTIONS = ("solution.py", "solution.ipynb")
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str
+    title: str
+    folder: Path
+    course: Path
+    solution: Path
+    settings: Settings
+    document: Document
+    questions: tuple[Question, ...]
+    data: Path | None
+    tests: tuple[Path, ...]
+    digest: str  # changes whenever a result could
+
+    @property
+    def languages(self) -> list[str]:
+        """The languages that the lesson is written in."""
+        return i18n.languages(self.folder / "locale")
+
+    def messages(self, lang: str) -> Mapping[str, str]:
+        """Our own messages and the topic's, in `lang`."""
+        known = {*i18n.languages(), *self.languages}
+        if lang not in known:
+            raise GradewellError(f"There is no language {lang!r}. {nearest(lang, known)}")
+        return i18n.catalogue(lang, self.folder / "locale")
+
+
+class Course:
+    def __init__(self, path: str | os.PathLike[str] = ".") -> None:
+        self.root = Path(path).resolve()
+        self.solutions = self.root / "solutions"
+        self.assignments = self.root / "assignments"
+        self.templates = self.root / "templates"
+        if not self.solutions.is_dir():
+            raise GradewellError(
+                f"{self.root} is not a course: it has no solutions/ folder. "
+                "Name one with --course DIR, or start one with 'grader init DIR'."
+            )
+
+    def names(self) -> list[str]:
+        return sorted(
+            folder.name
+            for folder in self.solutions.iterdir()
+            if not folder.name.startswith((".", "_"))
+            and any(any(folder.glob(pattern)) for pattern in (*_SOLUTIONS, "test_*.py"))
+        )
+
+    def topic(self, name: str) -> Topic:
+        name = name.removeprefix("solutions/").rstrip("/")  # as a shell completes it
+        if name not in self.names():
+            raise GradewellError(f"There is no topic {name!r}. {nearest(name, self.names())}")
+        folder = self.solutions / name
+        settings = read_settings(folder / "topic.toml")
+        solution, document = _read_solution(folder)
+        return Topic(
+            name=name,
+            title=settings.title or _first_heading(document) or name,
+            folder=folder,
+            course=self.root,
+            solution=solution,
+            settings=settings,
+            document=document,
+            questions=_questions(solution, document),
+            data=folder / "data" if (folder / "data").is_dir() else None,
+            tests=tuple(sorted(folder.glob("test_*.py"))),
+            digest=_digest(folder),
+        )
+
+
+def files_in(folder: Path) -> Iterator[Path]:
+    """The files under `folder` in a fixed order, without what editors and tools leave behind."""
+    for path in sorted(folder.iterdir(), key=lambda path: path.name):
+        if path.name.startswith(".") or path.name == "__pycache__" or path.name.endswith("~"):
+            continue
+        if path.is_file():
+            yield path
+        elif path.is_dir() and not folder.resolve().is_relative_to(path.resolve()):
+            yield from files_in(path)
+
+
+def _read_solution(folder: Path) -> tuple[Path, Document]:
+    found = []
+    for path in filter(Path.is_file, (folder / name for name in _SOLUTIONS)):
+        try:
+            found.append((path, read_document(path.read_bytes(), path.name)))
+        except Unreadable as error:
+            raise TopicError(f"{path}: {error}") from None
+    if not found:
+        raise TopicError(f"{folder}: write the lesson and its reference in solution.py or solution.ipynb.")
+    if len({"".join("".join(cell.source for cell in document.cells).split()) for _, document in found}) > 1:
+        raise TopicError(f"{folder}: solution.py and solution.ipynb differ. Keep only one of them.")
+    return found[0]
+
+
+def _first_heading(document: Document) -> str:
+    prose = next((cell.source for cell in document.cells if cell.kind == "markdown"), "")
+    heading = re.search(r"^# +(.+)", prose, re.MULTILINE)
+    return heading[1].strip() if heading else ""
+
+
+def _questions(solution: Path, document: Document) -> tuple[Question, ...]:
+    found: dict[str, Question] = {}
+    for cell in document.cells:
+        question = read_question(solution, cell)
+        if question and found.setdefault(question.name.casefold(), question) is not question:
+            raise TopicError(f"{where(solution, cell)}: two written answers are named {question.name!r}.")
+    return tuple(found.values())
+
+
+def _digest(folder: Path) -> str:
+    """Covers the topic's files, and the modules in `solutions/` that topics share."""
+    digest = hashlib.sha256()
+    for path in [*sorted(folder.parent.glob("*.py")), *files_in(folder)]:
+        if path != folder / "alternatives.py":
+            with path.open("rb") as file:
+                digest.update(os.fsencode(path.relative_to(folder.parent).as_posix()))
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
