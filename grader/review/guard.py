@@ -1,0 +1,50 @@
+"""Keep the review page to those who hold its token, and out of reach of other sites."""
+
+import secrets
+
+from flask import Flask, Response, abort, request
+
+POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; connect-src 'self'; "
+    "frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+INERT_POLICY = (  # for a page that holds a student's own markup
+    "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; "
+    "form-action 'none'; base-uri 'none'; frame-ancestors 'self'"
+)
+HEADERS = {
+    "Content-Security-Policy": POLICY,
+    "Cache-Control": "no-store",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "X-DNS-Prefetch-Control": "off",
+}
+
+
+def protect(app: Flask, token: str) -> None:
+    """Refuse every request to `app` that lacks `token`, in its address or in the cookie that this sets."""
+    app.config["TRUSTED_HOSTS"] = ["127.0.0.1", "localhost"]  # a name that was rebound to loopback is not
+
+    def cookie() -> str:
+        return f"token-{request.environ['SERVER_PORT']}"  # all ports of a host share one set of cookies
+
+    def is_token(offered: str | None) -> bool:
+        return secrets.compare_digest((offered or "").encode(), token.encode())
+
+    @app.before_request
+    def admit() -> None:
+        own_origin = request.host_url.rstrip("/")
+        if not is_token(request.args.get("token")) and not is_token(request.cookies.get(cookie())):
+            abort(403, "Open the address that `grader review` printed. Its token is new at every start.")
+        # To SameSite, a page on another port of this machine is the same site.
+        if request.method not in ("GET", "HEAD") and request.origin != own_origin:
+            abort(403, "Marks can be changed only from the review page itself.")
+
+    @app.after_request
+    def seal(response: Response) -> Response:
+        if is_token(request.args.get("token")):
+            response.set_cookie(cookie(), token, httponly=True, samesite="Strict")
+        for name, value in HEADERS.items():
+            response.headers.setdefault(name, value)
+        return response
