@@ -3,6 +3,20 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Protocol
+
+
+class Person(Protocol):
+    """Whatever says who a student is: a submission, or the gradebook's record of one."""
+
+    @property
+    def student(self) -> str: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def lms(self) -> str: ...
+    @property
+    def ids(self) -> Mapping[str, str]: ...
 
 
 @dataclass(frozen=True)
@@ -25,5 +39,6 @@ class Submission:
     name: str = ""
     lms: str = ""
     ids: Mapping[str, str] = field(default_factory=dict)  # what the download says, for matching and export
-    submitted: datetime | None = None
+    submitted: datetime | None = None  # without a zone where the download names none: the course's clock
     notes: tuple[str, ...] = ()  # choices that were made, such as which attempt was taken
+    signature: str = ""  # changes whenever the files do, and costs no reading

@@ -1,0 +1,156 @@
+"""Gather the attempts under some paths into one submission for each student."""
+
+import hashlib
+import os
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from grader.errors import GradewellError, Unreadable
+from grader.intake.attempt import Attempt
+from grader.intake.files import NOTEBOOK, File, is_clutter
+from grader.intake.sources import Sources
+from grader.intake.submission import Person, Submission, Work
+from grader.intake.work import read_work
+
+
+@contextmanager
+def collect(
+    paths: Sequence[Path],
+    topic: str,
+    *,
+    zip_encoding: str = "utf-8",
+    wanted: Collection[str] = (),
+    skip: Sequence[Path] = (),
+    known: Iterable[Person] = (),
+) -> Iterator[list[Submission]]:
+    """The submissions in files, folders and downloads, which can be read inside the block.
+
+    `wanted` are the exercises' names, for choosing among a student's notebooks. `skip` are paths that
+    hold no submissions. `known` students keep the `student` they have, even under a new name.
+    """
+    _check_encoding(zip_encoding)
+    register = _Register(known)
+    handed: dict[str, list[tuple[int, Attempt]]] = defaultdict(list)
+    with ExitStack() as stack:
+        skipped = {name for path in skip for name in (os.path.abspath(path), os.path.realpath(path))}
+        for source, attempts in enumerate(Sources(paths, topic, zip_encoding, skipped, stack)):
+            for attempt in map(register.identify, attempts):
+                handed[attempt.student].append((source, attempt))
+        if not handed:
+            raise GradewellError(f"There are no submissions in {', '.join(map(str, paths))}.")
+        yield [_submission(handed[student], topic, wanted, zip_encoding) for student in sorted(handed)]
+
+
+def _check_encoding(encoding: str) -> None:
+    try:
+        b"name".decode(encoding, "replace")
+    except (LookupError, ValueError) as error:
+        raise GradewellError(
+            f"--zip-encoding: {encoding!r} is not an encoding. Try cp950 or utf-8."
+        ) from error
+
+
+class _Register:
+    """Who is who. An LMS's id outlasts a change of name, and the end of blind marking."""
+
+    def __init__(self, known: Iterable[Person]) -> None:
+        self.earlier = {person.student: person for person in known}
+        self.by_id: dict[tuple[str, str], Person] = {}
+        for person in self.earlier.values():
+            self.by_id.update(dict.fromkeys(_keys(person), person))
+
+    def identify(self, attempt: Attempt) -> Attempt:
+        if not attempt.lms:
+            person = self.earlier.get(attempt.student)
+            if person is None:
+                return attempt
+            ids = {key: value for key, value in person.ids.items() if key != "late"}
+            return replace(attempt, lms=person.lms, name=person.name, ids=ids, by_hand=True)
+        keys = _keys(attempt)
+        person = next((self.by_id[key] for key in keys if key in self.by_id), attempt)
+        self.by_id.update(dict.fromkeys(keys, person))
+        if person is attempt:
+            return attempt
+        ids = {**attempt.ids, **{key: person.ids[key] for key in ("username",) if key in person.ids}}
+        return replace(attempt, student=person.student, name=attempt.name or person.name, ids=ids)
+
+
+def _keys(person: Person) -> list[tuple[str, str]]:
+    return [(person.lms, person.ids[key]) for key in ("id", "account") if key in person.ids]
+
+
+def _submission(
+    handed: Sequence[tuple[int, Attempt]], topic: str, wanted: Collection[str], encoding: str
+) -> Submission:
+    attempts = _in_order(handed)
+    with_code = [attempt for attempt in attempts if any(file.is_code for file in attempt.files)]
+    last = (with_code or attempts)[-1]
+    files = [attempt.files for attempt in attempts]
+    read = partial(read_work, last.student, files, topic, wanted, encoding)
+    notes = (*last.notes, *_choices(attempts, last))
+    if len(rivals := _rivals([attempt for _source, attempt in handed])) > 1:
+        read, notes = partial(_refuse, last.student, rivals), ()
+    signature = _signature([file for own in files for file in own], *(rivals if len(rivals) > 1 else ()))
+    return Submission(
+        last.student, last.origin, read, last.name, last.lms, last.ids, last.submitted, notes, signature
+    )
+
+
+def _in_order(handed: Sequence[tuple[int, Attempt]]) -> list[Attempt]:
+    """Files handed in together, joined into one attempt; oldest first.
+
+    The time decides, then Canvas's upload numbers, and only then the order on the command line.
+    """
+    together = defaultdict(list)
+    for source, attempt in handed:
+        together[attempt.submitted.timestamp() if attempt.submitted else 0.0, source].append(attempt)
+    ranked = {}
+    for (time, source), parts in together.items():
+        files = [file for part in parts for file in part.files if file.refusal or not is_clutter(file.name)]
+        rank = (time, max((file.upload for file in files), default=0), source)
+        ranked[rank] = replace(max(parts, key=_standing), files=files)
+    distinct = {(rank[0], _signature(ranked[rank].files)): ranked[rank] for rank in sorted(ranked)}
+    return list(distinct.values())
+
+
+def _standing(part: Attempt) -> tuple[bool, bool, int]:
+    """Which of an attempt's files speaks for it: the newest notebook."""
+    return max(
+        ((file.suffix == NOTEBOOK, file.is_code, file.upload) for file in part.files), default=(False,) * 3
+    )
+
+
+def _rivals(attempts: Sequence[Attempt]) -> list[str]:
+    """Where answers under this student's name come from, when nothing says that one person sent them all."""
+    claims = {
+        _signature(attempt.files) if attempt.by_hand or not attempt.lms else attempt.lms: attempt.origin
+        for attempt in attempts
+        if any(file.is_code for file in attempt.files)
+    }
+    return list(claims.values())
+
+
+def _refuse(student: str, rivals: Sequence[str]) -> Work:
+    raise Unreadable(
+        f"{' and '.join(rivals)} would be the same student, {student}. Rename or remove one, and grade again."
+    )
+
+
+def _choices(attempts: Sequence[Attempt], last: Attempt) -> Iterator[str]:
+    if len(attempts) > 1:
+        yield f"Handed in {len(attempts)} times. The last with answers was graded: {last.origin}."
+    notebooks = [str(file) for file in last.files if file.suffix == NOTEBOOK]
+    if len(notebooks) > 1:
+        yield (
+            f"Handed in {len(notebooks)} notebooks ({', '.join(notebooks[:5])}). "
+            "The one that answers the most exercises was graded."
+        )
+
+
+def _signature(files: Iterable[File], *more: str) -> str:
+    listing = sorted((file.path, file.size, file.stamp, file.refusal) for file in files)
+    return hashlib.blake2b(ascii((listing, more)).encode(), digest_size=16).hexdigest()

@@ -1,0 +1,163 @@
+"""Read who and when from the names that Canvas, Moodle, Blackboard and Brightspace give to files."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+
+from grader.errors import Unreadable
+from grader.intake.attempt import Attempt
+from grader.intake.files import File
+from grader.intake.times import UnclearTime, read_moment
+
+# Canvas itself takes the first two numbers for the user and the attachment. A date is not those two.
+_CANVAS = re.compile(
+    r"""(?P<prefix>
+          (?P<name>[^_\s.]*(?:_(?!\d+_|LATE_)[^_\s.]*)*) (?P<late>_LATE)?
+          _(?!(?:19|20)\d\d_\d\d?_) (?P<id>[1-9]\d{0,19})
+          (?:_(?P<upload>[1-9]\d{0,19}) | (?=_(?:text|link)\.html$))
+        )_(?P<rest>.+)""",
+    re.VERBOSE,
+)
+_CANVAS_ANONYMOUS = re.compile(
+    r"""(?P<prefix>(?P<late>LATE_)?(?P<name>anon)_(?P<id>[A-Za-z0-9]{5})
+          (?:_(?P<upload>\d{1,20}) | (?=_(?:text|link)\.html$))
+        )_(?P<rest>.+)""",
+    re.VERBOSE,
+)
+_CANVAS_RENAMED = re.compile(r"-(?:[1-7]|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.py$)")
+_MOODLE = re.compile(r"(?P<name>.*?)_(?:(?P<id>\d*)_)?assignsubmission_[a-z]+(?:_(?P<rest>.*))?")
+_BLACKBOARD = re.compile(r"(?P<account>.+?_.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<rest>.+)|\.txt)")
+_BRIGHTSPACE = re.compile(
+    r"""(?P<prefix>(?P<id>\d+)-\d+\ ?-\ (?P<who>.+?)\ ?-\ #
+          (?P<time>(?:(?!\ -\ ).){0,30}?\b(?:19|20)\d\d(?:(?!\ -\ ).){1,30}?)
+        )(?:\ -\ (?P<rest>.+))?""",
+    re.VERBOSE,
+)
+_MAX_NAME = 1000  # characters; file systems allow 255
+_MAX_RECEIPT = 1_000_000  # bytes
+
+
+def from_lms(files: Sequence[File]) -> tuple[list[Attempt], list[File]]:
+    """An attempt for each file that an LMS named, and the files that none did."""
+    attempts, others = [], []
+    for file in files:
+        if attempt := _recognise(file):
+            attempts.append(attempt)
+        else:
+            others.append(file)
+    return _with_usernames(attempts), others
+
+
+def students_among(files: Iterable[File]) -> int:
+    return len({attempt.ids["id"] for attempt in map(_recognise, files) if attempt})
+
+
+def _recognise(file: File) -> Attempt | None:
+    """The outermost name counts, so that a student cannot hand in a file as someone else."""
+    if max(map(len, file.path)) > _MAX_NAME:
+        return None
+    for depth, part in enumerate(file.path, 1):
+        if "_assignsubmission_" in part and (found := _MOODLE.fullmatch(part)):
+            return _moodle(found, _own(file, depth, found["rest"]))
+        if part[:1].isdigit() and (found := _BRIGHTSPACE.fullmatch(part)):
+            return _brightspace(found, _own(file, depth, found["rest"]))
+    canvas = _CANVAS_ANONYMOUS.fullmatch(file.name) or _CANVAS.fullmatch(file.name)
+    blackboard = _BLACKBOARD.fullmatch(file.name) if "_attempt_" in file.name else None
+    if canvas and not (blackboard and blackboard.end("account") > canvas.end("prefix") and _is_title(canvas)):
+        return _canvas(canvas, file)
+    return _blackboard(blackboard, file) if blackboard else None
+
+
+def _is_title(canvas: re.Match[str]) -> bool:
+    """Whether a name that fits both is Blackboard's: `hw_1_880231_attempt_...` has small numbers first."""
+    return len(canvas["id"]) < 3 or canvas["rest"].startswith("attempt_") or not canvas["name"].islower()
+
+
+def _own(file: File, depth: int, rest: str | None) -> File:
+    """The file under the path that its student gave it."""
+    return file.at(*([rest] if rest else []), *file.path[depth:]) if rest or file.path[depth:] else file
+
+
+def _canvas(found: re.Match[str], file: File) -> Attempt:
+    own = file.at(_CANVAS_RENAMED.sub("", found["rest"]))  # a helper is imported by its first name
+    ids = {"id": found["id"], "prefix": found["prefix"]} | ({"late": "yes"} if found["late"] else {})
+    return Attempt(
+        student=f"{found['name']}_{found['id']}",
+        origin=file.name,
+        files=[own._replace(upload=int(found["upload"] or 0))],
+        lms="canvas",
+        name=found["name"],
+        ids=ids,
+        notes=("Canvas marked it late.",) if found["late"] else (),
+    )
+
+
+def _moodle(found: re.Match[str], file: File) -> Attempt:
+    student = "_".join(filter(None, [found["name"], found["id"]])) or found[0]
+    ids = {"id": found["id"] or student, "prefix": student}
+    return Attempt(student, found[0], [file], "moodle", found["name"], ids)
+
+
+def _brightspace(found: re.Match[str], file: File) -> Attempt:
+    ids = {"id": found["id"], "prefix": found["prefix"]}
+    name = found["who"]
+    if number := re.search(r"(?<!\S)\w*\d{3}\w*(?!\S)", name):
+        ids["number"] = number[0]
+        name = name.replace(number[0], "").strip(" -")
+    attempt = Attempt(f"{name}_{found['id']}", found[0], [file], "brightspace", name, ids)
+    try:
+        attempt.submitted = read_moment(re.sub(r"\b(\d\d?)(\d\d)(\s?[^\d\s]*)$", r"\1:\2\3", found["time"]))
+    except UnclearTime as error:
+        attempt.notes = (f"The time in the file's name was not used: {error}",)
+    return attempt
+
+
+def _blackboard(found: re.Match[str], file: File) -> Attempt:
+    """A receipt is an attempt with no file of the student's; `_with_usernames` reads it."""
+    account = found["account"]
+    own = file.at(found["rest"] or "")
+    attempt = Attempt(account, file.name, [own], "blackboard", ids={"id": account, "account": account})
+    with suppress(ValueError):
+        day, clock = found["time"][:10], found["time"][11:].replace("-", ":")
+        attempt.submitted = datetime.fromisoformat(f"{day} {clock}")
+    return attempt
+
+
+def _with_usernames(attempts: list[Attempt]) -> list[Attempt]:
+    """Split Blackboard's `<title>_<username>`. Either may hold underscores, so the receipts decide."""
+    receipts = [attempt for attempt in attempts if attempt.lms == "blackboard" and not attempt.files[0].name]
+    people = {receipt.student: who for receipt in receipts if (who := _read_receipt(receipt))}
+    titles = {account.removesuffix(username) for account, (_name, username) in people.items()}
+    for receipt in receipts:
+        receipt.files = []
+    return [
+        _named(attempt, people, titles) if attempt.lms == "blackboard" else attempt for attempt in attempts
+    ]
+
+
+def _read_receipt(receipt: Attempt) -> tuple[str, str] | None:
+    """The name and username, from a first line such as `Name: Mara Quill (mquill)` in any language."""
+    file = receipt.files[0]
+    with suppress(Unreadable):
+        if not file.refusal and file.size <= _MAX_RECEIPT:
+            line = file.read()[:_MAX_NAME].decode("utf-8", "replace").lstrip().partition("\n")[0]
+            found = re.fullmatch(r"[^:：]*[:：](.*)[(（]([^(（]+)[)）]\s*", line)
+            if found and found[1].strip().isprintable() and receipt.student.endswith(f"_{found[2]}"):
+                return found[1].strip(), found[2]
+    return None
+
+
+def _named(attempt: Attempt, people: Mapping[str, tuple[str, str]], titles: Iterable[str]) -> Attempt:
+    account = attempt.student
+    name, username = people.get(account, ("", ""))
+    if not username:
+        if account.count("_") == 1:
+            titles = [account[: account.index("_") + 1]]
+        endings = [account.removeprefix(title) for title in titles if account.startswith(title)]
+        if len(endings) != 1:
+            return attempt
+        username = endings[0]
+    ids = {"id": username, "username": username, "account": account}
+    return replace(attempt, student=username, name=name, ids=ids)

@@ -1,0 +1,152 @@
+"""List the files in a folder or a zip, alike and without reading them. Nothing is ever unpacked to disk."""
+
+import os
+import re
+import stat
+import unicodedata
+import zlib
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
+from pathlib import Path
+from typing import IO, NamedTuple
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+
+from grader.errors import Unreadable
+
+NOTEBOOK, SCRIPT, ZIP = ".ipynb", ".py", ".zip"
+UNDECODED = "\N{REPLACEMENT CHARACTER}"
+MAX_DEPTH = 50
+
+_CLUTTER = {"__MACOSX", "__pycache__", "site-packages", "node_modules", "venv", "Thumbs.db", "desktop.ini"}
+_DAMAGE = (BadZipFile, zlib.error, EOFError, ValueError, OverflowError, RuntimeError, OSError)
+_ENCRYPTED, _UTF8 = 0x1, 0x800  # bits of a zip entry's flags
+_LINK = "is a link, and links are not followed"
+
+
+class File(NamedTuple):
+    path: tuple[str, ...]
+    size: int
+    stamp: str  # changes when the content does
+    read: Callable[[], bytes]  # raises Unreadable
+    refusal: str = ""  # why the file must not be read, to follow its name in a sentence
+    upload: int = 0  # rises with each upload, where the LMS numbers them
+
+    @property
+    def name(self) -> str:
+        return self.path[-1]
+
+    @property
+    def stem(self) -> str:
+        return self.name.rpartition(".")[0] or self.name
+
+    @property
+    def suffix(self) -> str:
+        return self.name[len(self.stem) :].lower()
+
+    @property
+    def is_code(self) -> bool:
+        """Whether it may hold answers."""
+        return self.name.lower().endswith((NOTEBOOK, SCRIPT, ZIP))
+
+    def __str__(self) -> str:
+        return "/".join(self.path)
+
+    def at(self, *path: str) -> "File":
+        return File(path, *self[1:])
+
+
+def printable(text: str) -> str:
+    """One spelling for a name however its accents are composed, with nothing a terminal would obey."""
+    text = unicodedata.normalize("NFC", text)
+    if text.isprintable():
+        return text
+    return "".join(ascii(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cs") else c for c in text)
+
+
+def is_clutter(name: str) -> bool:
+    """What editors, tools and systems leave behind. That includes Otter's `.OTTER_LOG`, a pickle."""
+    return name.startswith((".", "~$")) or name in _CLUTTER
+
+
+def path_of(location: Path) -> tuple[str, ...]:
+    return tuple(map(_disk_name, location.parts))
+
+
+def on_disk(location: str | Path, path: tuple[str, ...], status: os.stat_result) -> File:
+    refusal = ""
+    if not stat.S_ISREG(status.st_mode):
+        refusal = _LINK if stat.S_ISLNK(status.st_mode) else "is not an ordinary file"
+    stamp = f"{status.st_mtime_ns}.{status.st_ctime_ns}"
+    return File(path, status.st_size, stamp, partial(_read_disk, location, path[-1]), refusal)
+
+
+def in_folder(
+    folder: str, path: tuple[str, ...], skip: Collection[str], depth: int = MAX_DEPTH
+) -> Iterator[File]:
+    """The files under `folder`, each with its path below `path`."""
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        if is_clutter(entry.name) or entry.path in skip:
+            continue
+        inner = (*path, _disk_name(entry.name))
+        if not entry.is_dir(follow_symlinks=False):
+            yield on_disk(entry.path, inner, entry.stat(follow_symlinks=False))
+        elif depth and os.access(entry.path, os.R_OK | os.X_OK):
+            yield from in_folder(entry.path, inner, skip, depth - 1)
+        else:
+            why = "may not be opened by this user" if depth else f"is more than {MAX_DEPTH} folders deep"
+            yield File(inner, 0, "", bytes, why)
+
+
+def open_zip(source: Path | IO[bytes], name: str) -> ZipFile:
+    try:
+        return ZipFile(source)
+    except _DAMAGE as error:
+        raise Unreadable(f"{name} is damaged or is not a zip file ({error}).") from error
+
+
+def in_zip(archive: ZipFile, path: tuple[str, ...], encoding: str) -> Iterator[File]:
+    """The files in `archive`, each with its path below `path`. Bytes not in `encoding` become UNDECODED."""
+    for entry in archive.infolist():
+        name = entry.orig_filename
+        if not entry.flag_bits & _UTF8:
+            name = name.encode("cp437").decode(encoding, "replace")
+        name = printable(name).replace("\\", "/")  # only now: a cp950 character can hold the byte of "\"
+        parts = [part for part in name.split("/") if part not in ("", ".", "..")]
+        refusal = _refusal(entry, name)
+        climbs = ".." in name.split("/")
+        if parts and not name.endswith("/") and (climbs or not any(map(is_clutter, parts))):
+            read = partial(_read_entry, archive, entry, parts[-1])
+            yield File((*path, *parts), entry.file_size, f"{entry.CRC:x}", read, refusal)
+
+
+def _refusal(entry: ZipInfo, name: str) -> str:
+    if re.search(r"^/|^[A-Za-z]:/|(^|/)\.\.(/|$)", name):
+        return "has a path that climbs out of the zip"
+    if name.count("/") > MAX_DEPTH:
+        return f"is more than {MAX_DEPTH} folders deep"
+    if stat.S_ISLNK(entry.external_attr >> 16):
+        return _LINK
+    if entry.flag_bits & _ENCRYPTED:
+        return "is locked with a password"
+    if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # zipfile cannot bound the others' output
+        return "is packed by an unusual method (zip it again with the ordinary one, Deflate)"
+    return ""
+
+
+def _disk_name(name: str) -> str:
+    return printable(os.fsencode(name).decode("utf-8", "backslashreplace"))
+
+
+def _read_disk(location: str | Path, name: str) -> bytes:
+    try:
+        return Path(location).read_bytes()
+    except OSError as error:
+        raise Unreadable(f"{name} could not be read ({error.strerror}).") from error
+
+
+def _read_entry(archive: ZipFile, entry: ZipInfo, name: str) -> bytes:
+    try:
+        with archive.open(entry) as stream:
+            return stream.read(entry.file_size + 1)  # a bomb may lie about its size, so never ask for "all"
+    except _DAMAGE as error:
+        raise Unreadable(f"{name} is damaged in its zip ({error}).") from error

@@ -1,0 +1,72 @@
+"""Files that no LMS named: the student is the file's stem, or its folder's name."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from grader.intake.attempt import Attempt, named_after
+from grader.intake.files import NOTEBOOK, SCRIPT, ZIP, File
+
+_OTTER = "__zip_filename__"
+
+
+def from_class_folder(files: Sequence[File], depth: int) -> list[Attempt]:
+    """One attempt for each file or folder that lies `depth` parts down."""
+    entries = defaultdict(list)
+    for file in files:
+        entries[file.path[: depth + 1]].append(file)
+    return [
+        from_file(own[0]) if own[0].path == path and len(own) == 1 else from_folder(path[-1], own, depth + 1)
+        for path, own in entries.items()
+    ]
+
+
+def from_file(file: File, student: str = "") -> Attempt:
+    origin = f"{student}/{file.name}" if student else file.name
+    return Attempt(student or file.stem, origin, [file.at(file.name)])
+
+
+def from_folder(student: str, files: Sequence[File], depth: int) -> Attempt:
+    return Attempt(student, f"{student}/", [file.at(*file.path[depth:] or [file.name]) for file in files])
+
+
+def owner(folder: tuple[str, ...], topic: str) -> str:
+    """Whose folder this is. One named after the topic, as in the handout, is its parent's."""
+    return next((part for part in reversed(folder[1:]) if part.casefold() != topic.casefold()), topic)
+
+
+def is_one_students(files: Sequence[File], depth: int, topic: str, *, zipped: bool = False) -> bool:
+    """Whether a folder or zip that was named on its own is one student's, rather than a class's."""
+    works = _works(files)
+    if zipped:
+        depth = class_depth(files, depth, topic, zipped=True)
+        stub_name = any(named_after(topic, file) and len(file.path) <= depth + 2 for file in works)
+        one_folder = len({file.path[:-1] for file in works}) == 1
+        otter = any(file.path[depth:] == (_OTTER,) for file in files)
+        return len(works) < 2 or otter or (stub_name and one_folder and _all_versions(works, topic))
+    return len(works) == 1 and named_after(topic, works[0]) and works[0].path[depth:-1] in [(), (topic,)]
+
+
+def class_depth(files: Sequence[File], depth: int, topic: str, *, zipped: bool = False) -> int:
+    """How far down the students are, below any folder that merely wraps them.
+
+    Zipping a folder wraps it, but a folder's only subfolder with a notebook or two is one student's.
+    """
+    works = _works(files)
+    while (
+        len(works) > (1 if zipped else 2)
+        and all(len(file.path) > depth + 1 and file.path[depth] == works[0].path[depth] for file in files)
+        and not any(len(file.path) == depth + 2 and named_after(topic, file) for file in works)
+    ):
+        depth += 1
+    return depth
+
+
+def _works(files: Sequence[File]) -> list[File]:
+    """The files that could each be someone's whole submission. Beside a notebook, a script is a helper."""
+    packed = [file for file in files if file.suffix in (NOTEBOOK, ZIP)]
+    return packed or [file for file in files if file.suffix == SCRIPT]
+
+
+def _all_versions(works: Sequence[File], topic: str) -> bool:
+    """Whether these are few enough, or alike enough in name, to be one student's notebook and drafts."""
+    return len(works) == 2 or all(file.name.casefold().startswith(topic.casefold()) for file in works)

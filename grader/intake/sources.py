@@ -1,0 +1,132 @@
+"""Work out what each path on the command line is, and read it into attempts."""
+
+import os
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.errors import GradewellError, Unreadable, nearest
+from grader.intake import plain
+from grader.intake.attempt import Attempt, named_after
+from grader.intake.downloads import from_lms, students_among
+from grader.intake.files import (
+    NOTEBOOK,
+    SCRIPT,
+    UNDECODED,
+    ZIP,
+    File,
+    in_folder,
+    in_zip,
+    on_disk,
+    open_zip,
+    path_of,
+)
+from grader.intake.trees import TIMESTAMP, from_gradescope, from_nbgrader
+
+
+@dataclass
+class Sources:
+    """The paths that the user named. A class's zip stays open until `stack` closes."""
+
+    paths: Sequence[Path]
+    topic: str
+    encoding: str
+    skip: Collection[str]
+    stack: ExitStack
+
+    def __iter__(self) -> Iterator[list[Attempt]]:
+        """The attempts under each path."""
+        locations = list(dict.fromkeys(map(_locate, self.paths)))
+        names = Counter(location.name for location in locations)
+        for location in locations:
+            path = path_of(location)
+            if str(location) in self.skip:
+                continue
+            if location.is_dir():
+                yield self._folder(list(in_folder(str(location), path, self.skip)), path)
+                continue
+            file = on_disk(location, path, location.stat())
+            shares_name = names[location.name] > 1
+            yield (
+                self._class_zip(location, file)
+                or self._with_its_folder(location, file)
+                or from_lms([file])[0]
+                or [plain.from_file(file, plain.owner(path[:-1], self.topic) if shares_name else "")]
+            )
+
+    def _folder(self, files: Sequence[File], path: tuple[str, ...]) -> list[Attempt]:
+        depth = len(path)
+        if attempts := self._download(files, depth):
+            return attempts
+        if plain.is_one_students(files, depth, self.topic):
+            return [plain.from_folder(plain.owner(path, self.topic), files, depth)]
+        return plain.from_class_folder(files, plain.class_depth(files, depth, self.topic))
+
+    def _download(self, files: Sequence[File], depth: int) -> list[Attempt]:
+        """The attempts, if some system laid the files out. A notebook dropped among them counts too."""
+        attempts, others = from_lms(files)
+        if len(attempts) <= len(others) / 2 and (
+            tree := from_gradescope(files, depth) or from_nbgrader(files, depth, self.topic)
+        ):
+            return tree
+        if not attempts:
+            return []
+        strays = plain.from_class_folder(others, _wrapping(files, depth))
+        return attempts + [one for one in strays if any(file.is_code or file.refusal for file in one.files)]
+
+    def _class_zip(self, location: Path, file: File) -> list[Attempt]:
+        """The attempts in a zip, or none if it is one student's own."""
+        if file.suffix != ZIP or file.refusal:
+            return []
+        is_named = students_among([file]) > 0
+        try:
+            archive = open_zip(location, file.name)
+        except Unreadable:
+            if is_named or len(self.paths) > 1:
+                return []
+            raise  # most likely a download that was cut short, which must not become a student
+        files, depth = list(in_zip(archive, (file.name,), self.encoding)), 1
+        attempts = [] if is_named and students_among(files) < 2 else self._download(files, depth)
+        if not (attempts or is_named or plain.is_one_students(files, depth, self.topic, zipped=True)):
+            attempts = plain.from_class_folder(
+                files, plain.class_depth(files, depth, self.topic, zipped=True)
+            )
+        if not attempts:
+            archive.close()
+            return []
+        self.stack.enter_context(archive)
+        if garbled := next((one.origin for one in attempts if UNDECODED in one.student), None):
+            raise GradewellError(
+                f"The names in {file.name} are not in {self.encoding} ({garbled}). Give the code page of the "
+                "computer that made it, such as --zip-encoding cp950 (Traditional Chinese), "
+                "cp936 (Simplified Chinese), cp932 (Japanese) or cp850 (Western European)."
+            )
+        return attempts
+
+    def _with_its_folder(self, location: Path, file: File) -> list[Attempt]:
+        """`alice/lwr.ipynb` is Alice's, with the modules beside it, unless others' notebooks are there too."""
+        if not named_after(self.topic, file):
+            return []
+        folder = file.path[:-1]
+        beside = [f for f in in_folder(str(location.parent), folder, self.skip, 0) if f.path != file.path]
+        if any(other.suffix == NOTEBOOK and not named_after(self.topic, other) for other in beside):
+            return []
+        files = [file, *(other for other in beside if other.suffix == SCRIPT or other.name == TIMESTAMP)]
+        own = plain.from_folder(plain.owner(folder, self.topic), files, len(folder))
+        return self._download(files, len(folder)) or [own]
+
+
+def _locate(path: Path) -> Path:
+    """The absolute path. A link that the user names is followed, but keeps its own name."""
+    if not path.exists():
+        names = os.listdir(path.parent) if path.parent.is_dir() else []
+        advice = nearest(path.name, names)
+        raise GradewellError(f"There is no file or folder {path}. {advice if '?' in advice else ''}".rstrip())
+    return Path(os.path.abspath(path))
+
+
+def _wrapping(files: Sequence[File], depth: int) -> int:
+    """How many parts the files' folders all share, and at least `depth`."""
+    return max(depth, len(os.path.commonprefix([file.path[:-1] for file in files])))

@@ -1,0 +1,122 @@
+"""Layouts in which folders say who is who: nbgrader's `submitted/`, and Gradescope's export."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from grader.errors import GradewellError, Unreadable
+from grader.intake.attempt import Attempt, named_after
+from grader.intake.files import NOTEBOOK, File, printable
+from grader.intake.times import UnclearTime, read_moment
+
+TIMESTAMP = "timestamp.txt"
+_METADATA = "submission_metadata.yml"
+_MAX_TIMESTAMP = 200  # bytes
+_MAX_METADATA = 200_000_000  # bytes
+
+
+def from_nbgrader(files: Sequence[File], given: int, topic: str) -> list[Attempt]:
+    """The attempts in `submitted/<student>/<assignment>/`, if that is the layout.
+
+    `given` is the number of parts in the path that the user named.
+    """
+    root = _nbgrader_root(files, given, topic)
+    if root is None:
+        return []
+    depth = len(root)
+    handed: dict[str, dict[str, list[File]]] = defaultdict(lambda: defaultdict(list))
+    for file in files:
+        if file.path[:depth] == root and len(file.path) > depth + 2:
+            student, assignment, *own = file.path[depth:]
+            handed[assignment][student].append(file.at(*own))
+    assignment = _assignment(handed, topic)
+    return [_collected(student, assignment, own) for student, own in handed[assignment].items()]
+
+
+def _nbgrader_root(files: Sequence[File], given: int, topic: str) -> tuple[str, ...] | None:
+    for file in files:
+        path = file.path
+        if "submitted" in path[given - 1 : -3] and file.is_code:
+            root = path[: path.index("submitted", given - 1) + 1]
+        elif file.name == TIMESTAMP and (len(path) == given + 3 or path[-4:-3] == ("submitted",)):
+            root = path[:-3]
+        elif path[-4:-3] == ("submitted",) and path[-2] == topic and named_after(topic, file):
+            root = path[:-3]
+        else:
+            continue
+        inside = (other for other in files if other.path[: len(root)] == root)
+        shallow = any(other.suffix == NOTEBOOK and len(other.path) < len(root) + 3 for other in inside)
+        return None if shallow else root
+    return None
+
+
+def _assignment(handed: dict[str, dict[str, list[File]]], topic: str) -> str:
+    if len(handed) == 1:
+        return next(iter(handed))
+    fitting = [name for name in handed if name.casefold() == topic.casefold()] or [
+        name
+        for name, students in handed.items()
+        if any(named_after(topic, file) for own in students.values() for file in own)
+    ]
+    if len(fitting) != 1:
+        first = min(handed)
+        raise GradewellError(
+            f"This nbgrader folder holds several assignments ({', '.join(sorted(handed))}), and {topic} "
+            f"could be any of them. Name the right one's folders, as in submitted/*/{first}."
+        )
+    return fitting[0]
+
+
+def _collected(student: str, assignment: str, files: Sequence[File]) -> Attempt:
+    own = [file for file in files if file.path != (TIMESTAMP,)]
+    attempt = Attempt(
+        student, f"{student}/{assignment}", own, "nbgrader", ids={"id": student, "username": student}
+    )
+    for file in files:
+        if file.path == (TIMESTAMP,) and not file.refusal and file.size <= _MAX_TIMESTAMP:
+            try:
+                attempt.submitted = read_moment(file.read().decode("utf-8-sig", "replace"))
+            except (UnclearTime, Unreadable) as error:
+                attempt.notes = (f"{TIMESTAMP} was not used: {error}",)
+    return attempt
+
+
+def from_gradescope(files: Sequence[File], given: int) -> list[Attempt]:
+    """The attempts in a Gradescope export, if that is the layout: one for each member of a group."""
+    tops = (file for file in files if file.name == _METADATA and len(file.path) <= given + 3)
+    metadata = min(tops, key=lambda file: len(file.path), default=None)
+    if metadata is None:
+        return []
+    depth = len(metadata.path) - 1
+    folders = defaultdict(list)
+    for file in files:
+        if file.path[:depth] == metadata.path[:depth] and len(file.path) > depth + 1:
+            folders[file.path[depth]].append(file.at(*file.path[depth + 1 :]))
+    if not folders or not all(re.fullmatch(r"submission_\d+", folder) for folder in folders):
+        return []
+    entries = _read_metadata(metadata)
+    try:
+        return [one for folder, own in folders.items() for one in _submitters(folder, own, entries[folder])]
+    except (LookupError, TypeError, AttributeError, UnclearTime) as error:
+        raise GradewellError(f"{_METADATA} is not as Gradescope writes it ({error}).") from error
+
+
+def _read_metadata(file: File) -> Any:
+    import yaml
+
+    if file.refusal or file.size > _MAX_METADATA:
+        raise GradewellError(f"{_METADATA} {file.refusal or 'is over the limit of 200 MB'}.")
+    text = re.sub(rb"(?m)^\.\.\.\s*$", b"", file.read())  # stray end-of-document marks
+    try:
+        return yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))  # only text: 0042 stays 0042
+    except yaml.YAMLError as error:
+        raise GradewellError(f"{_METADATA} is damaged: {' '.join(str(error).split())}") from error
+
+
+def _submitters(folder: str, files: Sequence[File], entry: Any) -> Iterator[Attempt]:
+    for person in entry[":submitters"]:
+        name, number, email = (printable(person.get(key, "")) for key in (":name", ":sid", ":email"))
+        student = email or number or folder
+        ids = {key: value for key, value in [("id", student), ("number", number), ("email", email)] if value}
+        yield Attempt(student, folder, files, "gradescope", name, ids, read_moment(entry[":created_at"]))

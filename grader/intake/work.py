@@ -1,0 +1,156 @@
+"""Read one student's files, within limits, and choose the one to grade."""
+
+import io
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import msgspec
+
+from grader.errors import Unreadable
+from grader.intake.attempt import named_after
+from grader.intake.downloads import students_among
+from grader.intake.files import NOTEBOOK, SCRIPT, ZIP, File, in_zip, open_zip
+from grader.intake.submission import Work
+
+MAX_MEGABYTES = 100  # for one student, unpacked
+MAX_FILES = 2000
+MAX_NESTING = 3  # zips within zips
+_MAX_ENTRIES = 50_000  # in a student's zip, clutter included: listing them costs memory
+
+
+class _Read(NamedTuple):
+    file: File
+    content: bytes
+    attempt: int
+
+
+class _Cell(msgspec.Struct):
+    source: str | list[str] = ""
+
+
+class _Notebook(msgspec.Struct):
+    cells: list[_Cell]
+
+
+def read_work(
+    student: str, attempts: Sequence[Sequence[File]], topic: str, wanted: Collection[str], encoding: str
+) -> Work:
+    """The last attempt's answers. Earlier attempts still lend their helpers and data."""
+    allowance = _Allowance(encoding)
+    files: list[_Read] = []
+    for number, attempt in reversed(list(enumerate(attempts))):
+        answered = any(read.file.suffix == NOTEBOOK for read in files)
+        taken = [file for file in attempt if not (answered and file.suffix in (NOTEBOOK, ZIP))]
+        try:
+            files[:0] = [_Read(file, content, number) for file, content in allowance.read(taken)]
+        except Unreadable:
+            if not answered:  # what was wrong with an attempt that has been replaced is of no account
+                raise
+    main = _choose(files, topic, wanted)
+    folder = main.file.path[:-1]
+    extras = {
+        "/".join(file.path[len(folder) :] if file.path[: len(folder)] == folder else file.path): content
+        for file, content, _attempt in sorted(files, key=lambda read: (read.attempt, read.file.upload))
+        if file.path != main.file.path
+    }
+    return Work(student, main.file.name, main.content, extras)
+
+
+class _Allowance:
+    """Reads a student's files and zips. Sizes are counted first, so that a bomb is never unpacked."""
+
+    def __init__(self, encoding: str) -> None:
+        self.encoding = encoding
+        self.files = self.size = 0
+
+    def read(self, files: Sequence[File], nesting: int = 0) -> Iterator[tuple[File, bytes]]:
+        self._admit(files)
+        for file in files:
+            content = file.read()
+            inner = self._unpack(file, content, nesting + 1) if file.suffix == ZIP else []
+            holds_code = any(other.is_code for other, _content in inner)
+            yield from inner if holds_code else [(file, content)]
+
+    def _admit(self, files: Sequence[File]) -> None:
+        for file in files:
+            self.files += 1
+            self.size += file.size
+            if file.refusal:
+                raise Unreadable(f"{file} {file.refusal}.")
+            if self.files > MAX_FILES:
+                raise Unreadable(f"The submission has more than {MAX_FILES} files, which is the limit.")
+            if self.size > MAX_MEGABYTES * 1_000_000:
+                raise Unreadable(
+                    f"{file} is too large: it takes the submission to {self.size / 1e6:,.0f} MB, "
+                    f"and the limit is {MAX_MEGABYTES} MB."
+                )
+
+    def _unpack(self, file: File, content: bytes, nesting: int) -> list[tuple[File, bytes]]:
+        if nesting > MAX_NESTING:
+            raise Unreadable(f"{file} is a zip inside {MAX_NESTING} others, which is past the limit.")
+        if content.count(b"PK\x01\x02") > _MAX_ENTRIES:
+            raise Unreadable(f"{file} has more than {MAX_FILES} files, which is the limit.")
+        with open_zip(io.BytesIO(content), str(file)) as archive:
+            inner = [f._replace(upload=file.upload) for f in in_zip(archive, file.path[:-1], self.encoding)]
+            if students_among(inner) > 1:
+                raise Unreadable(f"{file} is a whole class's download. Give it to `grader grade` by itself.")
+            return list(self.read(inner, nesting))
+
+
+def _choose(files: Sequence[_Read], topic: str, wanted: Collection[str]) -> _Read:
+    candidates = [read for read in files if read.file.suffix in (NOTEBOOK, SCRIPT)]
+    if not candidates:
+        found = ", ".join(str(read.file) for read in files[:5]) or "no files"
+        raise Unreadable(f"There is no notebook (.ipynb) or script (.py) to grade. Handed in: {found}.")
+    main = candidates[0] if len(candidates) == 1 else _best(candidates, topic, wanted)
+    if not main.content:
+        raise Unreadable(f"{main.file} is empty.")
+    return main
+
+
+def _best(candidates: Sequence[_Read], topic: str, wanted: Collection[str]) -> _Read:
+    """The last attempt's file that answers the most. Helpers and stray scripts are not attempts."""
+    texts = [(read, _text(read)) for read in candidates]
+    imported = {
+        name
+        for _read, text in texts
+        for line in re.findall(r"(?m)^[ \t]*(?:from|import|%run)[ \t]+(.+?)(?: import\b.*)?$", text)
+        for name in re.findall(r"\w+", line)
+    }
+    ranked = []
+    for read, text in texts:
+        file, answers = read.file, _answers(text, wanted)
+        is_notebook, has_name = file.suffix == NOTEBOOK, named_after(topic, file)
+        stands_alone = is_notebook or ((has_name or answers > 0) and file.stem not in imported)
+        ranked.append(((stands_alone, read.attempt, answers, is_notebook, file.upload, has_name), text, read))
+    top = max(rank for rank, _text, _read in ranked)
+    tied = list({text: read for rank, text, read in ranked if rank == top}.values())
+    if len(tied) > 1:
+        raise Unreadable(
+            f"Any of {', '.join(str(read.file) for read in tied[:5])} could be the one to grade. "
+            f"Keep only one, or name it {topic}{tied[0].file.suffix}."
+        )
+    return tied[0]
+
+
+def _text(read: _Read) -> str:
+    """Enough of a file's text to rank it. Reading it properly is the loader's job."""
+    text = read.content.decode("utf-8-sig", "replace")
+    if read.file.suffix == NOTEBOOK:
+        with suppress(msgspec.DecodeError, RecursionError):
+            return "\n".join("".join(cell.source) for cell in msgspec.json.decode(text, type=_Notebook).cells)
+        return text.replace("\\n", "\n").replace('"', "\n")  # old or damaged: its lines are still in there
+    return text
+
+
+def _answers(text: str, wanted: Collection[str]) -> int:
+    """How many of the wanted names are given more than a stub has."""
+    answered = set()
+    for block in re.split(r"\n(?=[^\s#)])", text):
+        if found := re.match(r"(?:def|class)[ \t]+(\w+)|(\w+)[ \t]*=(?![ \t]*(?:None\b|\.\.\.))", block):
+            is_stub = re.search(r"(?m)NotImplementedError|^[ \t]+(pass|\.\.\.)[ \t\r]*$", block)
+            if not is_stub or re.search(r"(?m)^[ \t]+(return|yield)\b", block):
+                answered.add(found[1] or found[2])
+    return len(answered.intersection(wanted))
