@@ -25,7 +25,7 @@ class Policy:
 
 @dataclass(frozen=True)
 class Extension:
-    """A new due time, or more time. Days keep the time of day across a change of the clocks."""
+    """A later due time, or more time. Days keep the time of day across a change of the clocks."""
 
     until: datetime | None = None
     days: float = 0.0
@@ -58,7 +58,7 @@ def lateness(policy: Policy, submitted: datetime | None, extension: Extension | 
 
 
 def _due(policy: Policy, extension: Extension) -> datetime:
-    due = policy.local(extension.until or policy.due)
+    due = max(policy.local(policy.due), policy.local(extension.until or policy.due))
     if extension.days:
         due += timedelta(days=extension.days)
     return policy.local(due.astimezone(UTC) + timedelta(hours=extension.hours))

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from grader.errors import GradewellError, Unreadable, nearest
@@ -106,7 +107,7 @@ class Sources:
         return attempts
 
     def _with_its_folder(self, location: Path, file: File) -> list[Attempt]:
-        """`alice/lwr.ipynb` is Alice's, with the modules beside it, unless others' notebooks are there too."""
+        """`alice/lwr.ipynb` is Alice's, with the modules beside it, unless others' notebooks are too."""
         if not named_after(self.topic, file):
             return []
         folder = file.path[:-1]
@@ -129,4 +130,5 @@ def _locate(path: Path) -> Path:
 
 def _wrapping(files: Sequence[File], depth: int) -> int:
     """How many parts the files' folders all share, and at least `depth`."""
-    return max(depth, len(os.path.commonprefix([file.path[:-1] for file in files])))
+    levels = zip(*{file.path[:-1] for file in files}, strict=False)
+    return max(depth, len(list(takewhile(lambda names: len(set(names)) == 1, levels))))

@@ -37,12 +37,12 @@ def from_nbgrader(files: Sequence[File], given: int, topic: str) -> list[Attempt
 def _nbgrader_root(files: Sequence[File], given: int, topic: str) -> tuple[str, ...] | None:
     for file in files:
         path = file.path
+        is_stamp = file.name == TIMESTAMP
+        is_typical = is_stamp or (path[-2:-1] == (topic,) and named_after(topic, file))
         if "submitted" in path[given - 1 : -3] and file.is_code:
             root = path[: path.index("submitted", given - 1) + 1]
-        elif file.name == TIMESTAMP and (len(path) == given + 3 or path[-4:-3] == ("submitted",)):
-            root = path[:-3]
-        elif path[-4:-3] == ("submitted",) and path[-2] == topic and named_after(topic, file):
-            root = path[:-3]
+        elif (is_typical and path[-4:-3] == ("submitted",)) or (is_stamp and len(path) == given + 3):
+            root = path[:-3]  # one student's part of the tree was named, or the tree was renamed
         else:
             continue
         inside = (other for other in files if other.path[: len(root)] == root)

@@ -1,0 +1,152 @@
+"""Who is in the class: an LMS's own grade export, or a plain list."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.errors import GradewellError
+from grader.intake.files import printable
+from grader.intake.tables import Table, letters, read_table
+
+# Each column's role, and its headings as `letters`, best first.
+PERSON = {
+    "id": ("id", "identifier", "userid"),
+    "number": (
+        "sisuserid",
+        "orgdefinedid",
+        "studentid",
+        "studentnumber",
+        "idnumber",
+        "sid",
+        "matrikelnummer",
+        "學號",
+    ),
+    "username": ("username", "sisloginid", "login", "loginid", "netid", "user", "benutzername"),
+    "email": ("email", "emailaddress", "studentemail", "mail", "emailadresse"),
+    "name": ("student", "name", "fullname", "studentname", "vollständigername", "姓名"),
+    "last": ("lastname", "surname", "familyname", "nachname"),
+    "first": ("firstname", "givenname", "vorname"),
+}
+_OTHERS = {
+    "group": ("group", "gruppe"),
+    "submitted": (
+        "lastmodifiedsubmission",
+        "zuletztgeändertabgabe",
+        "submitted",
+        "submittedat",
+        "submissiontime",
+        "submissiondate",
+        "datesubmitted",
+        "timestamp",
+    ),
+    "grade": ("grade", "bewertung"),
+    "maximum": ("maximumgrade", "bestwertung"),
+    "changeable": ("gradecanbechanged", "bewertungkanngeändertwerden"),
+}
+IDS = ("id", "number", "username", "email")
+BLACKBOARD_COLUMN = re.compile(r"\|\s*\d+$")
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """One person's line."""
+
+    line: int
+    name: str
+    ids: Mapping[str, str]  # by the roles in IDS
+    cells: tuple[str, ...]
+
+    @property
+    def label(self) -> str:
+        first_id = next(iter(self.ids.values()), "")
+        return f"{self.name} ({first_id})" if self.name and first_id else self.name or first_id
+
+
+@dataclass(frozen=True)
+class Roster:
+    lms: str  # "" for a plain list
+    rows: tuple[Row, ...]
+    table: Table
+    columns: Mapping[str, int]  # by role
+
+    def cell(self, row: Row, role: str) -> str:
+        return row.cells[self.columns[role]].strip() if role in self.columns else ""
+
+
+def read_roster(path: Path) -> Roster:
+    table = read_table(path, {heading for headings in (PERSON | _OTHERS).values() for heading in headings})
+    columns = find_columns(table, PERSON | _OTHERS)
+    if moodle := _moodle_columns(table, columns):
+        lms, columns = "moodle", moodle
+    else:
+        lms = _lms(table, columns)
+    if lms == "blackboard" and len(table.header) > 3:
+        columns = {"last": 0, "first": 1, "username": 2} | columns if "username" not in columns else columns
+    rows = [row for row in read_rows(table, columns) if not lms or _is_student(row)]
+    if not rows:
+        raise GradewellError(f"{path} lists no students.")
+    return Roster(lms, tuple(rows), table, columns)
+
+
+def find_columns(table: Table, roles: Mapping[str, tuple[str, ...]]) -> dict[str, int]:
+    found = {role: table.column(*headings) for role, headings in roles.items()}
+    return {role: column for role, column in found.items() if column is not None}
+
+
+def read_rows(table: Table, columns: Mapping[str, int]) -> list[Row]:
+    """The lines that name someone. A line that is there twice counts once."""
+    if not columns.keys() & PERSON.keys():
+        raise GradewellError(
+            f"{table.path} has no column that says who a row is about. "
+            "Head one of them Student, ID, Username or Email."
+        )
+    rows: dict[tuple[str, ...], Row] = {}
+    for line, cells in table.lines:
+        own = {role: printable(" ".join(cells[columns[role]].split())) for role in PERSON if role in columns}
+        name = own.get("name") or f"{own.get('first', '')} {own.get('last', '')}".strip()
+        ids = {role: _plain_id(own[role]) for role in IDS if letters(own.get(role, ""))}
+        if name or ids:
+            rows.setdefault(cells, Row(line, name, ids, cells))
+    return list(rows.values())
+
+
+def _plain_id(text: str) -> str:
+    """An id without Brightspace's `#`, or the formatting that a spreadsheet gives a number."""
+    text = text.lstrip("#'")
+    number = re.fullmatch(r"(\d{1,3}(?:[,. ]\d{3})+|\d+)(?:[.,]00?)?", text)
+    return re.sub(r"\D", "", number[1]) if number else text
+
+
+def _is_student(row: Row) -> bool:
+    """Canvas has rows for points and posting, and a stand-in for the instructor's own trials."""
+    return bool(row.ids) and row.name != "Student, Test"
+
+
+def _lms(table: Table, columns: Mapping[str, int]) -> str:
+    if table.column("endoflineindicator", "orgdefinedid") is not None:
+        return "brightspace"
+    if "id" in columns and table.column("section", "sisuserid", "sisloginid") is not None:
+        return "canvas" if table.column("student", "lastname") is not None else ""
+    if any(map(BLACKBOARD_COLUMN.search, table.header)):
+        return "blackboard"
+    return ""
+
+
+def _moodle_columns(table: Table, found: Mapping[str, int]) -> dict[str, int]:
+    """The columns of a Moodle worksheet, or none if it is something else.
+
+    Headings follow the user's language, but the layout does not: the identifier and name come first, then
+    the grade, its maximum, whether it can change, and last-modified times with their kinds in brackets.
+    """
+    if "id" in found and "grade" in found and table.column("lastmodifiedgrade", "zuletztgeändertbewertung"):
+        return dict(found)
+    times = [column for column, title in enumerate(table.header) if re.search(r"[(（]\D+[)）]$", title)]
+    prefixes = {re.sub(r"\d+$", "#", value) for value in table.values(0)}
+    if len(times) != 2 or times[0] < 4 or len(prefixes) != 1 or not re.fullmatch(r"\D{2,}#", prefixes.pop()):
+        return {}
+    submitted = times[0]
+    layout = {"id": 0, "name": 1, "grade": submitted - 3, "maximum": submitted - 2, "submitted": submitted}
+    maxima = set(table.values(layout["maximum"]))
+    is_maximum = len(maxima) == 1 and re.fullmatch(r"\d[\d.,]*", maxima.pop())
+    return {**found, **layout} if is_maximum else {}

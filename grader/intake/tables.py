@@ -1,0 +1,110 @@
+"""Read a table of people as LMSs export it and as spreadsheets save it again."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+from grader.errors import GradewellError
+
+MAX_MEGABYTES = 50
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp950", "gb18030", "cp932", "cp949", "cp1251"]
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx and binary .xls files begin
+_HEADER_WITHIN = 20  # lines
+
+Line = tuple[int, tuple[str, ...]]  # where a row starts in the file, and its cells
+
+
+@dataclass(frozen=True)
+class Table:
+    path: Path
+    header: tuple[str, ...]
+    lines: tuple[Line, ...]  # each as wide as the header
+
+    @cached_property
+    def headings(self) -> list[str]:
+        return [letters(title) for title in self.header]
+
+    def column(self, *headings: str) -> int | None:
+        """Where the first of these headings is, each given as its `letters`."""
+        return next((self.headings.index(one) for one in headings if one in self.headings), None)
+
+    def values(self, column: int) -> list[str]:
+        return [cells[column].strip() for _line, cells in self.lines]
+
+    def error(self, line: int, problem: object) -> GradewellError:
+        return GradewellError(f"{self.path}, line {line}: {problem}")
+
+
+def letters(text: str) -> str:
+    """Text without its case, spacing and punctuation."""
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    return "".join(c for c in folded if unicodedata.category(c)[0] in "LNM")
+
+
+def read_number(text: str) -> float:
+    """A number with either decimal mark. The ValueError says why not."""
+    digits = re.sub(r"[\s']", "", unicodedata.normalize("NFKC", text))
+    if re.fullmatch(r"[1-9]\d{0,2}[.,](?!000$)\d{3}|[1-9][.,]000", digits):
+        raise ValueError(f"{text!r} could have a decimal mark or a thousands mark")
+    found = re.fullmatch(r"(-?\d{0,9}(?:[.,]\d{3})*?)(?:[.,](\d+))?", digits)
+    if not found or not digits.strip("-"):
+        raise ValueError(f"{text!r} is not a number")
+    return float(f"{re.sub('[.,]', '', found[1])}.{found[2] or 0}")
+
+
+def read_table(path: Path, expected: Collection[str]) -> Table:
+    """The table in a text file. Its header is the early line with the most `expected` headings."""
+    text = _read_text(path)
+
+    def promise(start: tuple[str, Line]) -> tuple[int, int]:
+        cells = [letters(cell) for cell in start[1][1]]
+        return sum(cell in expected for cell in cells), sum(map(bool, cells))
+
+    try:
+        starts = [(mark, line) for mark in ",;\t" for line in islice(_lines(text, mark), _HEADER_WITHIN)]
+        if not starts:
+            raise GradewellError(f"{path} is empty.")
+        separator, (first, header) = max(starts, key=promise)
+        body = [line for line in _lines(text, separator) if line[0] > first and line[1] != header]
+    except csv.Error as error:
+        raise GradewellError(f"{path} is not a CSV file ({error}).") from error
+    width = max(index for index, title in enumerate(header, 1) if title.strip())
+    lines = tuple((number, (*cells, *[""] * width)[:width]) for number, cells in body)
+    table = Table(path, tuple(title.strip() for title in header[:width]), lines)
+    for number, cells in body:
+        if "".join(cells[len(header) :]).strip():
+            raise table.error(
+                number, f"there are more cells than headings. Quote any text with {separator!r}."
+            )
+    return table
+
+
+def _read_text(path: Path) -> str:
+    from charset_normalizer import from_bytes
+
+    if not path.is_file():
+        raise GradewellError(f"There is no file {path}.")
+    if path.stat().st_size > MAX_MEGABYTES * 1_000_000:
+        raise GradewellError(f"{path} is over the limit of {MAX_MEGABYTES} MB for a table.")
+    content = path.read_bytes()
+    text = None if content.startswith(_WORKBOOKS) else from_bytes(content, cp_isolation=_ENCODINGS).best()
+    if text is None:
+        raise GradewellError(f'{path} is not a text file. In Excel, save it as "CSV UTF-8".')
+    return str(text)
+
+
+def _lines(text: str, separator: str) -> Iterator[Line]:
+    """The rows, less empty ones, rules, comments and totals."""
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    number = 1
+    for cells in reader:
+        is_remark = cells and re.match(r"# |totals?:?\s*$", cells[0], re.IGNORECASE)
+        if re.search(r"[^\W_]", "".join(cells)) and not is_remark:
+            yield number, tuple(cells)
+        number = reader.line_num + 1
