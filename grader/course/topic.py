@@ -3,11 +3,12 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from grader import i18n
+from grader.course.code import parse_cell
 from grader.course.markers import where
 from grader.course.questions import Question, RubricItem, read_question
 from grader.course.settings import Settings, read_settings
@@ -66,13 +67,24 @@ class Course:
             and any(any(folder.glob(pattern)) for pattern in (*_SOLUTIONS, "test_*.py"))
         )
 
+    def choose(self, wanted: Iterable[str]) -> list[str]:
+        """The topics that a command names, as typed or as a shell completes them; if it names none, all."""
+        known = self.names()
+        chosen = [name.removeprefix("solutions/").rstrip("/") for name in wanted] or known
+        if not known:
+            raise GradewellError(f"{self.solutions} has no topics. Start one with 'grader new TOPIC'.")
+        for name in chosen:
+            if name not in known:
+                raise GradewellError(f"There is no topic {name!r}. {nearest(name, known)}")
+        return list(dict.fromkeys(chosen))
+
     def topic(self, name: str) -> Topic:
-        name = name.removeprefix("solutions/").rstrip("/")  # as a shell completes it
-        if name not in self.names():
-            raise GradewellError(f"There is no topic {name!r}. {nearest(name, self.names())}")
+        [name] = self.choose([name])
         folder = self.solutions / name
         settings = read_settings(folder / "topic.toml")
         solution, document = _read_solution(folder)
+        for cell in document.cells:
+            parse_cell(solution, cell)
         return Topic(
             name=name,
             title=settings.title or _first_heading(document) or name,
