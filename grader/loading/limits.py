@@ -1,0 +1,62 @@
+"""Bounds on the code that we parse and compile, since that happens in the judge's own process.
+
+Python's compiler takes quadratic or exponential time and memory on a few shapes of input. Real code is far
+from all of them.
+"""
+
+import ast
+import re
+from collections.abc import Sequence
+from itertools import islice
+
+from grader.errors import Unreadable
+from grader.i18n import _
+
+MAX_TOKENS = 300_000
+MAX_STATEMENTS = 10_000
+MAX_KEYWORDS = 500  # each is compared with every other
+MAX_FINALLY_GROWTH = 10  # a `finally` block is compiled once for each way out of its `try`
+
+
+def check_tokens(texts: Sequence[str]) -> None:
+    if sum(map(len, texts)) > MAX_TOKENS:
+        tokens = re.finditer(r"\w+|[^\w \t]", "\n".join(texts))
+        if next(islice(tokens, MAX_TOKENS, None), None):
+            message = _("The code has more than {limit} words and signs, which is the limit.")
+            raise Unreadable(message.format(limit=MAX_TOKENS))
+
+
+def check_statements(count: int) -> None:
+    if count > MAX_STATEMENTS:
+        message = _("The code has more than {limit} top-level statements, which is the limit.")
+        raise Unreadable(message.format(limit=MAX_STATEMENTS))
+
+
+def check_keywords(keywords: Sequence[object]) -> None:
+    if len(keywords) > MAX_KEYWORDS:
+        raise SyntaxError("too many keyword arguments")
+
+
+def check_finally(statement: ast.stmt) -> None:
+    written = sum(1 for _node in ast.walk(statement))
+    if _compiled_size(statement)[0] > MAX_FINALLY_GROWTH * written:
+        raise SyntaxError("too many ways through 'finally' blocks")
+
+
+def _compiled_size(node: ast.AST) -> tuple[int, int]:
+    """How many nodes the compiler will emit, and how many of them jump out of a block."""
+    parts = [_compiled_size(child) for child in ast.iter_child_nodes(node)]
+    size = 1 + sum(size for size, _jumps in parts)
+    jumps = isinstance(node, ast.Return | ast.Break | ast.Continue) + sum(jumps for _size, jumps in parts)
+    if final := len(getattr(node, "finalbody", ())):
+        size += (1 + jumps) * sum(size for size, _jumps in parts[-final:])
+    return size, jumps
+
+
+def defer_product(product: ast.BinOp) -> None:
+    """Stop the compiler from working out `"text" * 4000`, which multiplies the memory that code takes."""
+    for operand in (product.left, product.right):
+        if isinstance(operand, ast.Name | ast.Call | ast.Attribute):
+            return
+    always = ast.copy_location(ast.Constant(True), product.left)
+    product.left = ast.copy_location(ast.IfExp(always, product.left, always), product.left)

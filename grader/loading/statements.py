@@ -1,0 +1,98 @@
+"""A cell's statements, analysed and compiled. Most cells are the same for a whole class, so they are cached."""
+
+import __future__
+
+import ast
+import warnings
+from dataclasses import dataclass
+from hashlib import blake2b
+from types import CodeType
+
+from grader.loading import forms, limits
+from grader.loading.effects import Effects
+from grader.loading.forms import Form
+from grader.loading.parsing import INVALID, Fault, parse
+from grader.loading.scanner import scan
+
+_CACHED_CHARACTERS = 200_000
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    code: CodeType
+    first: int  # lines count from the top of the cell
+    last: int
+    effects: Effects
+    form: Form
+    quick: bool
+    sure: bool
+    blank: bool
+    defines: str  # the name of a def or class
+
+
+@dataclass(frozen=True)
+class Analysis:
+    filename: str  # of its code objects; made from the text, since the cell's number differs between students
+    statements: tuple[Statement, ...]
+    faults: tuple[Fault, ...]
+    futures: int  # compiler flags, which carry on to later cells
+
+
+class _Cache:
+    """Bounded by the size of the cells and not their number, which a hostile notebook would exploit."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[str, int], Analysis] = {}
+        self._size = 0
+
+    def analyse(self, cell: str, futures: int = 0) -> Analysis:
+        key = (cell, futures)
+        analysis = self._known.pop(key, None)
+        if analysis is None:
+            analysis = _analyse(cell, futures)
+            self._size += len(cell)
+        self._known[key] = analysis
+        while self._size > _CACHED_CHARACTERS:
+            oldest = next(iter(self._known))
+            del self._known[oldest]
+            self._size -= len(oldest[0])
+        return analysis
+
+
+analyse = _Cache().analyse
+
+
+def _analyse(cell: str, futures: int) -> Analysis:
+    filename = f"<cell {blake2b(cell.encode('utf-8', 'replace'), digest_size=6).hexdigest()}>"
+    statements = []
+    lines = cell.split("\n")
+    with warnings.catch_warnings(action="ignore"):
+        nodes, faults = parse(cell)
+        limits.check_statements(len(nodes))
+        for node in nodes:
+            first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+            last = node.end_lineno or first
+            try:
+                if "finally" in cell:
+                    limits.check_finally(node)
+                statements.append(_statement(node, first, last, filename, futures))
+                futures |= statements[-1].code.co_flags & __future__.annotations.compiler_flag
+            except INVALID as error:
+                text = "\n".join(lines[first - 1 : last]) if node.col_offset == 0 else ""
+                fault = Fault.of(error, text, first, getattr(error, "lineno", None) or first)
+                if isinstance(node, ast.Return) and statements and statements[-1].defines:
+                    owner = statements.pop()  # its last line lost its indentation
+                    fault = Fault(frozenset([owner.defines]), owner.first, last, first, fault.message)
+                faults.append(fault)
+    return Analysis(filename, tuple(statements), tuple(faults), futures)
+
+
+def _statement(node: ast.stmt, first: int, last: int, filename: str, futures: int) -> Statement:
+    form = forms.form_of(node)
+    quick = (form is not Form.OTHER or not hasattr(node, "body")) and forms.is_quick(node)
+    sure, blank = forms.is_sure(node), forms.is_blank(node)
+    effects = scan(node)
+    flags = futures | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+    code = compile(ast.Module([node], []), filename, "exec", flags, dont_inherit=True, optimize=0)
+    defines = node.name if isinstance(node, forms.Function | ast.ClassDef) else ""
+    return Statement(code, first, last, effects, form, quick, sure, blank, defines)
