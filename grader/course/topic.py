@@ -96,7 +96,7 @@ class Course:
             questions=_questions(solution, document),
             data=folder / "data" if (folder / "data").is_dir() else None,
             tests=tuple(sorted(folder.glob("test_*.py"))),
-            digest=_digest(folder),
+            digest=_digest(folder, settings),
         )
 
 
@@ -140,11 +140,12 @@ def _questions(solution: Path, document: Document) -> tuple[Question, ...]:
     return tuple(found.values())
 
 
-def _digest(folder: Path) -> str:
-    """Covers the topic's files, and the modules in `solutions/` that topics share."""
-    digest = hashlib.sha256()
+def _digest(folder: Path, settings: Settings) -> str:
+    """Covers the topic's files and the modules that topics share, but not its deadline."""
+    rules = (settings.seconds, settings.memory_mb, settings.follow_through, settings.forbid)
+    digest = hashlib.sha256(repr(rules).encode())
     for path in [*sorted(folder.parent.glob("*.py")), *files_in(folder)]:
-        if path != folder / "alternatives.py":
+        if path not in (folder / "alternatives.py", folder / "topic.toml"):
             with path.open("rb") as file:
                 digest.update(os.fsencode(path.relative_to(folder.parent).as_posix()))
                 digest.update(hashlib.file_digest(file, "sha256").digest())
