@@ -1,0 +1,56 @@
+"""The output folder: one run at a time, nobody else's files overwritten, nothing left by a wrong call."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from grader.errors import GradewellError
+from grader.gradebook.book import FILENAME, WORKSHOP, Gradebook
+from grader.gradebook.database import exclusively
+from grader.gradebook.grading import has_results
+from grader.reports.publish import CLASS_PAGE, GRADES, REPORTS, RESULTS
+
+
+@contextmanager
+def claim(out: Path) -> Iterator[Gradebook]:
+    """The gradebook in `out`, made if need be, with other grading runs kept out."""
+    _check(out)
+    made = [folder for folder in (out, *out.parents) if not folder.exists()]
+    out.mkdir(mode=0o700, parents=True, exist_ok=True)
+    busy = f"Another 'grader grade' is writing to {out}. Run this again when it has finished."
+    abandon = False
+    try:
+        with exclusively(out / WORKSHOP / "grading.lock", 2.0, busy):
+            fresh = not (out / FILENAME).exists()
+            with Gradebook(out, create=True) as book:
+                try:
+                    yield book
+                except (GradewellError, OSError):
+                    abandon = fresh and not has_results(book)
+                    raise
+    finally:
+        if abandon:
+            _remove(out, made)
+
+
+def _check(out: Path) -> None:
+    if out.exists() and not out.is_dir():
+        raise GradewellError(f"{out} is a file. Give --out a folder.")
+    if (out / FILENAME).is_file() and (out / FILENAME).stat().st_size:
+        with Gradebook(out, create=True):  # refuses what is not ours before anything is put beside it
+            return
+    for path in (out / name for name in (CLASS_PAGE, GRADES, RESULTS, REPORTS)):
+        if any(path.iterdir()) if path.is_dir() and path.name == REPORTS else path.exists():
+            raise GradewellError(
+                f"{path} would be overwritten, and there is no gradebook beside it to show that it is ours. "
+                "Move it, or give --out another folder."
+            )
+
+
+def _remove(out: Path, made: list[Path]) -> None:
+    with suppress(OSError):  # someone else has put something there meanwhile
+        (out / FILENAME).unlink()
+        shutil.rmtree(out / WORKSHOP)
+        for folder in made:
+            folder.rmdir()

@@ -1,0 +1,189 @@
+"""Grade a class: take the submissions in, judge those that need it, and publish.
+
+Each step writes to the gradebook in short transactions, and the next step asks the gradebook what is
+left to do. So a run that was killed and a regrade are the same thing: run it again.
+"""
+
+import os
+import secrets
+import time
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from grader import i18n
+from grader.batch.classlists import ClassLists
+from grader.batch.folder import claim
+from grader.batch.summary import Summary, summarise
+from grader.course.topic import Course, Topic
+from grader.errors import GradewellError, Unreadable
+from grader.gradebook.attempts import receive, work
+from grader.gradebook.book import Gradebook
+from grader.gradebook.grading import record, ungraded
+from grader.gradebook.records import Assignment, Edition, Part
+from grader.intake.collect import collect
+from grader.intake.submission import Person, Submission, Work
+from grader.reports.publish import note_look, publish, publish_reports
+from grader.results import Result, Status
+
+if TYPE_CHECKING:
+    from grader.judge.judge import Judge
+
+SEEDS = 2**53  # a JSON reader that has only floats keeps any smaller number exact
+BURST, BURST_SECONDS = 32, 1.0  # one transaction takes this many students, or this long's worth
+
+StrPath = str | os.PathLike[str]
+T = TypeVar("T")
+
+
+def grade(
+    topic: str,
+    paths: StrPath | Iterable[StrPath],
+    out: StrPath,
+    *,
+    course: StrPath = ".",
+    seed: int | None = None,
+    jobs: int | None = None,
+    lang: str | None = None,
+    roster: StrPath | None = None,
+    extensions: StrPath | None = None,
+    zip_encoding: str = "utf-8",
+    trust_submissions: bool = False,
+    cluster: str | None = None,
+    progress: Callable[[int, int], object] = lambda done, total: None,
+) -> Summary:
+    """Grade the submissions in `paths` (files, folders or LMS downloads) into the folder `out`.
+
+    If `out` has been graded into before, only what has changed is graded, and `seed`, `lang`, `roster`
+    and `extensions` default to what they were. `progress(done, total)` is called as results come in.
+    A wrong call raises `GradewellError`; nothing in a submission does.
+    """
+    lesson = Course(course).topic(topic)
+    sources = [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
+    lists = [None if path is None else Path(path) for path in (roster, extensions)]
+    _check(sources, seed, jobs)
+    with claim(Path(out)) as book, ExitStack() as stack:
+        earlier = book.recall("assignment", Assignment)
+        edition = _edition(lesson, book, earlier, seed, lang)
+
+        @cache
+        def judge() -> "Judge":
+            from grader.judge.judge import Judge  # brings numpy and pytest, which a rerun may not need
+
+            private = [book.folder, *sources, *filter(None, lists)]
+            return stack.enter_context(Judge(lesson, edition.seed, edition.lang, trust_submissions, private))
+
+        assignment = _assignment(lesson, edition, earlier, judge)
+        wanted = [exercise.name for exercise in assignment.exercises]
+        known = book.people()
+        with collect(
+            sources, lesson.name, zip_encoding=zip_encoding, wanted=wanted, skip=[book.folder], known=known
+        ) as submissions:
+            people = {person.student: person for person in list[Person]([*known, *submissions])}
+            class_lists = ClassLists(book, lesson.settings, list(people.values()), *lists)
+            book.begin(assignment)
+            with i18n.speaking(lesson.messages(edition.lang)):
+                superseded = _receive(book, submissions)
+        class_lists.apply()
+        note_look(book)
+        if waiting := ungraded(book):
+            _judge_all(book, judge(), waiting, jobs, cluster, progress)
+        stack.close()
+        publish(book)
+        return summarise(book, len(waiting), superseded, class_lists.notes)
+
+
+def _check(sources: Sequence[Path], seed: int | None, jobs: int | None) -> None:
+    if not sources:
+        raise GradewellError("Name at least one file, folder or download to grade.")
+    if seed is not None and not (type(seed) is int and 0 <= seed < SEEDS):
+        raise GradewellError(f"The seed must be a whole number from 0 to {SEEDS - 1}, not {seed!r}.")
+    if jobs is not None and not (type(jobs) is int and jobs > 0):
+        raise GradewellError(f"The number of jobs must be a whole number above 0, not {jobs!r}.")
+
+
+def _edition(
+    topic: Topic, book: Gradebook, earlier: Assignment | None, seed: int | None, lang: str | None
+) -> Edition:
+    if earlier and earlier.topic != topic.name:
+        raise GradewellError(
+            f"{book.folder} holds the grades for {earlier.topic}. Give {topic.name} another --out folder."
+        )
+    if seed is None:
+        seed = earlier.seed if earlier else secrets.randbelow(SEEDS)
+    lang = lang or (earlier.lang if earlier else "en")
+    topic.messages(lang)  # refuses a language that there is no catalogue for
+    return Edition(topic.digest, seed, lang, version("gradewell"))
+
+
+def _assignment(
+    topic: Topic, edition: Edition, earlier: Assignment | None, judge: Callable[[], "Judge"]
+) -> Assignment:
+    if earlier and earlier.edition == edition:
+        exercises = earlier.exercises
+    else:
+        exercises = tuple(Part(exercise.name, float(exercise.points)) for exercise in judge().exercises)
+    with i18n.speaking(topic.messages(edition.lang)):
+        title = i18n._(topic.title)
+    secret = earlier.secret if earlier else secrets.token_hex(16)
+    return Assignment(topic.name, title, str(topic.course), edition, exercises, topic.questions, secret)
+
+
+def _receive(book: Gradebook, submissions: Sequence[Submission]) -> list[str]:
+    """Keep the submissions. Returns the students for whom a later one was there already."""
+    superseded = []
+    for burst in _bursts(submissions, 8 * BURST):
+        with book.db.transaction():
+            superseded += [handed.student for handed in burst if not receive(book, handed)]
+    return superseded
+
+
+def _judge_all(
+    book: Gradebook,
+    judge: "Judge",
+    students: Sequence[str],
+    jobs: int | None,
+    cluster: str | None,
+    progress: Callable[[int, int], object],
+) -> None:
+    """Judge the gradebook's own copies, so a changed topic reaches students from earlier runs too."""
+    from grader.batch.workers import grade_all
+
+    refused: list[Result] = []
+
+    def works() -> Iterator[Work]:
+        for student in students:
+            try:
+                yield work(book, student)
+            except Unreadable as cause:
+                refused.append(Result(student, Status.UNREADABLE, judge.max_score, message=str(cause)))
+
+    def results() -> Generator[Result, None, None]:
+        workers = 1 if len(students) == 1 else jobs and min(jobs, len(students))
+        yield from (result for _work, result in grade_all(judge, works(), workers, cluster))
+        yield from refused
+
+    done = 0
+    progress(done, len(students))
+    with closing(results()) as stream:
+        for burst in _bursts(stream, BURST):
+            with book.db.transaction():
+                record(book, burst)
+                publish_reports(book, [result.student for result in burst])
+            done += len(burst)
+            progress(done, len(students))
+
+
+def _bursts(items: Iterable[T], most: int) -> Iterator[list[T]]:
+    burst: list[T] = []
+    start = time.monotonic()
+    for item in items:
+        burst.append(item)
+        if len(burst) == most or time.monotonic() - start > BURST_SECONDS:
+            yield burst
+            burst, start = [], time.monotonic()
+    if burst:
+        yield burst

@@ -1,0 +1,145 @@
+"""What a grading run did, and what it leaves for a person."""
+
+import shlex
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+
+from grader.gradebook.book import Gradebook
+from grader.gradebook.history import Move, take_moves
+from grader.gradebook.records import Attendance
+from grader.gradebook.standing import Flag, Need, Standing
+from grader.intake.files import printable
+from grader.reports.publish import CLASS_PAGE, GRADES, REPORTS
+from grader.reports.templating import points
+
+_NAMED = 10  # students named on one line; the class page has them all
+_FAULTS = (Need.UNREADABLE, Need.GRADER_ERROR)
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Covers the whole class in `out`, earlier runs included. `str()` gives it as the command prints it."""
+
+    out: Path
+    topic: str
+    seed: int
+    max_score: float
+    scores: Mapping[str, float | None]
+    graded: int  # by this run
+    moves: tuple[Move, ...]
+    flagged: Mapping[Flag, Sequence[str]]  # the students whose scores are not final, by the reason
+    faults: Mapping[str, str]  # why a student's file is unreadable, or an exercise's grader failed
+    attendance: Attendance | None
+    notes: tuple[str, ...]
+
+    @property
+    def students(self) -> int:
+        return len(self.scores)
+
+    @property
+    def unchanged(self) -> int:
+        return self.students - self.graded
+
+    @property
+    def mean(self) -> float | None:
+        scores = [score for score in self.scores.values() if score is not None]
+        return fmean(scores) if scores else None
+
+    @property
+    def status(self) -> int:
+        """The command's exit status: 1 while an unreadable file or a grader's fault leaves a score open."""
+        return int(any(flag.need in _FAULTS for flag in self.flagged))
+
+    def standings(self) -> Iterator[Standing]:
+        """Each student's full result as the gradebook now has it, in order."""
+        with Gradebook(self.out, readonly=True) as book:
+            yield from book.standings()
+
+    def __str__(self) -> str:
+        count = f"{self.students:,} student{'' if self.students == 1 else 's'}"
+        sections = {
+            f"{self.topic}: {count}, {self.graded:,} graded now, {self.unchanged:,} unchanged. "
+            f"Mean {points(self.mean)} of {points(self.max_score)}.": None,
+            "Scores that moved:": [
+                f"{move.student}: {_score(move.old)} -> {_score(move.new)} ({move.why})"
+                for move in self.moves
+            ],
+            "Needs a person:": list(self._attention()),
+            "Notes:": list(self.notes),
+            "Written:": [
+                f"class page  {self.out / CLASS_PAGE}",
+                f"grades      {self.out / GRADES}",
+                f"reports     {self.out / REPORTS}",
+            ],
+        }
+        blocks = [
+            "\n  ".join(map(printable, [heading, *(lines or ())]))
+            for heading, lines in sections.items()
+            if lines != []
+        ]
+        return "\n\n".join(blocks)
+
+    def _attention(self) -> Iterator[str]:
+        yield from (f"{subject}: {' '.join(cause.split())}" for subject, cause in self.faults.items())
+        for flag, students in self.flagged.items():
+            if flag.need is not Need.UNREADABLE:
+                yield f"{flag} ({_some(students)})"
+        if self.attendance:
+            if self.attendance.missing:
+                yield f"handed in nothing: {_some(self.attendance.missing, '; ')}"
+            if self.attendance.unlisted:
+                yield f"not on the roster: {_some(self.attendance.unlisted)}"
+            yield from self.attendance.problems
+        if any(flag.need not in _FAULTS for flag in self.flagged):
+            yield f"To mark, run: grader review {shlex.quote(str(self.out))}"
+
+
+def _score(score: float | None) -> str:
+    return "no score" if score is None else points(score)
+
+
+def _some(names: Sequence[str], separator: str = ", ") -> str:
+    more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
+    return separator.join(names[:_NAMED]) + more
+
+
+def summarise(book: Gradebook, graded: int, superseded: Sequence[str], notes: Sequence[str]) -> Summary:
+    scores, faults = {}, {}
+    flagged: dict[Flag, list[str]] = defaultdict(list)
+    late, untimed = [], []
+    for standing in book.standings():
+        scores[standing.student] = standing.score
+        for flag in standing.flags:
+            flagged[flag].append(standing.student)
+            if flag.need is Need.UNREADABLE:
+                faults[f"{standing.student} is unreadable"] = standing.result.message
+            elif flag.need is Need.GRADER_ERROR:
+                message = next(item.result.message for item in standing.items if item.name == flag.item)
+                faults.setdefault(f"the grader of {flag.item} failed", message)
+        if standing.lateness and standing.lateness.days:
+            late.append(standing.student)
+        elif standing.lateness and standing.lateness.submitted is None:
+            untimed.append(standing.student)
+    remarks = {
+        "Late: {}.": late,
+        "No time of submission is known, so no late penalty was taken, for {}. "
+        "Give --roster a file with a Submitted column, or Moodle's grading worksheet.": untimed,
+        "A later submission was here already, and still counts, for {}.": superseded,
+    }
+    assignment = book.assignment
+    return Summary(
+        out=book.folder,
+        topic=assignment.topic,
+        seed=assignment.seed,
+        max_score=assignment.max_score,
+        scores=scores,
+        graded=graded,
+        moves=take_moves(book),
+        flagged=dict(flagged),
+        faults=faults,
+        attendance=book.attendance,
+        notes=(*(text.format(_some(students)) for text, students in remarks.items() if students), *notes),
+    )

@@ -1,0 +1,73 @@
+"""`grader grade TOPIC PATH... --out DIR`"""
+
+import argparse
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from grader.cli.options import add_course, positive
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("topic", metavar="TOPIC", help="a folder in the course's solutions/")
+    add("paths", metavar="PATH", nargs="+", type=Path, help="a notebook, a script, a folder or an LMS's zip")
+    add(
+        "--out", metavar="DIR", type=Path, required=True, help="where grades go; grading into it again merges"
+    )
+    add_course(parser)
+    add("--seed", metavar="N", type=int, help="for the random cases (default: a secret one, kept in DIR)")
+    add("--jobs", metavar="N", type=positive, help="submissions graded at once (default: one for each core)")
+    add("--lang", metavar="L", help="the reports' language, such as zh-TW (default: as before, or en)")
+    add("--roster", metavar="FILE", type=Path, help="the class list, to find who handed in nothing, and when")
+    add("--extensions", metavar="FILE", type=Path, help="a CSV of students and their later deadlines")
+    add("--zip-encoding", metavar="CODEC", default="utf-8", help="of file names in zips, such as cp950")
+    add("--cluster", metavar="ADDRESS", help="grade on the workers of this Dask scheduler")
+    add(
+        "--trust-submissions",
+        action="store_true",
+        help="do without the sandbox: students' code can read and change all that you can",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    from grader.batch.run import grade
+
+    with _progress_bar() as progress:
+        summary = grade(
+            args.topic,
+            args.paths,
+            args.out,
+            course=args.course,
+            seed=args.seed,
+            jobs=args.jobs,
+            lang=args.lang,
+            roster=args.roster,
+            extensions=args.extensions,
+            zip_encoding=args.zip_encoding,
+            trust_submissions=args.trust_submissions,
+            cluster=args.cluster,
+            progress=progress,
+        )
+    print(summary)
+    return summary.status
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[int, int], None]]:
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from tqdm import tqdm
+
+    tqdm.monitor_interval = 0  # its thread would be running when the workers are forked
+    with tqdm(desc="Reading", unit=" students", leave=False) as bar:
+
+        def show(done: int, total: int) -> None:
+            if not done:
+                bar.set_description("Grading")
+                bar.reset(total)
+            bar.update(done - bar.n)
+
+        yield show

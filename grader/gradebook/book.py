@@ -1,0 +1,160 @@
+"""Open a gradebook and read it. Its neighbours write to it: attempts, results, marking."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Self, TypeVar
+
+from msgspec.json import decode
+
+from grader.errors import GradewellError
+from grader.gradebook.database import Database, encode
+from grader.gradebook.records import Answer, Assignment, Attendance, Change, Student
+from grader.gradebook.standing import Mark, Standing, State
+from grader.intake.deadlines import Lateness
+from grader.results import Result, Status
+
+FILENAME = "gradebook.sqlite"
+WORKSHOP = ".gradewell"  # beside it: locks and half-written files
+_PAGE = 100  # students read at a time
+T = TypeVar("T")
+
+_STANDINGS = """
+    SELECT s.student, s.person, s.roster_name, s.lateness, s.report, r.result, a.digest,
+           r.attempt = s.attempt AND r.edition = ?
+    FROM students s LEFT JOIN results r USING (student) LEFT JOIN attempts a ON a.id = r.attempt
+    WHERE s.student {} ? ORDER BY s.student LIMIT ?
+"""
+
+
+class Gradebook:
+    """The gradebook in a folder that `grade` wrote, or a copy of that file. One for each thread."""
+
+    def __init__(self, path: str | os.PathLike[str], *, readonly: bool = False, create: bool = False) -> None:
+        file = Path(path, FILENAME) if Path(path).is_dir() else Path(path)
+        if not create and not file.is_file():
+            raise GradewellError(f"There is no gradebook in {path}. Name the --out folder of 'grader grade'.")
+        self.folder = file.parent
+        self.workshop = self.folder / WORKSHOP
+        self.db = Database(file, create=create, readonly=readonly)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.db.close()
+
+    def recall(self, key: str, kind: type[T]) -> T | None:
+        rows = self.db.rows("SELECT value FROM facts WHERE key = ?", key)
+        return decode(rows[0][0], type=kind) if rows else None
+
+    def remember(self, key: str, value: object) -> bool:
+        """Keep a fact about the class, and say whether it is news."""
+        text = encode(value)
+        if self.db.rows("SELECT 1 FROM facts WHERE key = ? AND value = ?", key, text):
+            return False
+        self.db.rows("REPLACE INTO facts VALUES (?, ?)", key, text)
+        return True
+
+    def begin(self, assignment: Assignment) -> None:
+        """Say what is being graded. Results from another edition of it become pending."""
+        self.remember("assignment", assignment)
+        self.assignment = assignment
+
+    @cached_property
+    def assignment(self) -> Assignment:
+        assignment = self.recall("assignment", Assignment)
+        if assignment is None:
+            raise GradewellError(f"Nothing has been graded into {self.folder} yet. Run 'grader grade' again.")
+        return assignment
+
+    @property
+    def attendance(self) -> Attendance | None:
+        return self.recall("attendance", Attendance)
+
+    def students(self) -> list[str]:
+        return [student for (student,) in self.db.rows("SELECT student FROM students ORDER BY student")]
+
+    def people(self) -> list[Student]:
+        rows = self.db.rows("SELECT person FROM students ORDER BY student")
+        return [decode(person, type=Student) for (person,) in rows]
+
+    def standing(self, student: str) -> Standing:
+        found = self._standings("=", student)
+        if not found:
+            raise GradewellError(f"There is no student {student!r} in {self.db.path}.")
+        return found[0]
+
+    def standings(self) -> Iterator[Standing]:
+        """Everyone in order, read a page at a time, so that a class need not fit in memory."""
+        page = self._standings(">=", "")
+        while page:
+            yield from page
+            page = self._standings(">", page[-1].student)
+
+    def _standings(self, relation: str, start: str) -> list[Standing]:
+        with self.db.transaction(write=False):
+            rows = self.db.rows(_STANDINGS.format(relation), encode(self.assignment.edition), start, _PAGE)
+            marks = self._marks(rows[0][0], rows[-1][0]) if rows else {}
+        page = []
+        for student, details, roster_name, lateness, report, result, work, current in rows:
+            person = decode(details, type=Student)
+            page.append(
+                replace(
+                    Standing.of(self._result(student, result), marks.get(student), work or ""),
+                    name=roster_name or person.name,
+                    lms=person.lms,
+                    ids=person.ids,
+                    origin=person.origin,
+                    submitted=person.submitted,
+                    notes=person.notes,
+                    lateness=decode(lateness, type=Lateness | None),
+                    report=report,
+                    pending=not current,
+                )
+            )
+        return page
+
+    def _result(self, student: str, stored: str | None) -> Result:
+        if stored is not None:
+            return decode(stored, type=Result)
+        message = "Not graded yet. Run 'grader grade' again."
+        return Result(student, Status.UNREADABLE, self.assignment.max_score, message=message)
+
+    def _marks(self, first: str, last: str) -> dict[str, dict[str, tuple[Mark, ...]]]:
+        marks: dict[str, dict[str, tuple[Mark, ...]]] = defaultdict(dict)
+        for student, item, mark in self.db.rows(
+            "SELECT student, item, mark FROM marks WHERE student BETWEEN ? AND ? AND role != 'replaced'"
+            " ORDER BY role = 'rival', position",
+            first,
+            last,
+        ):
+            marks[student][item] = (*marks[student].get(item, ()), decode(mark, type=Mark))
+        return marks
+
+    def answers(self, item: str) -> list[Answer]:
+        """Everyone who has this item, without the cost of reading their results."""
+        rows = self.db.rows(
+            "SELECT student, coalesce(nullif(roster_name, ''), json_extract(person, '$.name')),"
+            " blank, state, score FROM students CROSS JOIN scores USING (student)"
+            " WHERE item = ? ORDER BY student",
+            item,
+        )
+        return [
+            Answer(student, name, bool(blank), State(state), score)
+            for student, name, blank, state, score in rows
+        ]
+
+    def history(self, student: str) -> list[Change]:
+        """Every change of the student's scores, oldest first."""
+        rows = self.db.rows(
+            "SELECT item, old, new, who, at, why FROM history WHERE student = ? ORDER BY id", student
+        )
+        return [
+            Change(item, old, new, by, datetime.fromisoformat(at), why)
+            for item, old, new, by, at, why in rows
+        ]

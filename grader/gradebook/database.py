@@ -1,0 +1,132 @@
+"""The SQLite file: its format version, its transactions, and its failures in plain words.
+
+The journal is SQLite's default rollback journal. Between transactions the gradebook is then one file,
+which a marker can copy, and no lock is held that a forked worker or a network disk could trip over.
+"""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from grader.errors import GradewellError, NeedsAttention
+
+FORMAT = 1
+APPLICATION = int.from_bytes(b"GrWl")
+PATIENCE = 60.0  # seconds to wait for another process's transaction
+CARRY_ON = "Nothing is lost: put that right, then run the same command."
+
+
+def encode(value: object) -> str:
+    """JSON. A lone surrogate, which a student's text may hold and UTF-8 may not, becomes "?"."""
+    try:
+        return msgspec.json.encode(value).decode()
+    except UnicodeEncodeError:
+        return json.dumps(msgspec.to_builtins(value), ensure_ascii=False).encode(errors="replace").decode()
+
+
+def _explain(path: Path, error: sqlite3.DatabaseError) -> Exception:
+    match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+        case sqlite3.SQLITE_NOTADB:
+            return GradewellError(f"{path} is not a gradebook.")
+        case sqlite3.SQLITE_CORRUPT:
+            return NeedsAttention(f"{path} is damaged. Restore a copy, or grade into a new folder.")
+        case sqlite3.SQLITE_BUSY:
+            return NeedsAttention(f"{path} is in use by another program. Try again when it has finished.")
+        case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_READONLY:
+            return NeedsAttention(f"Cannot write {path}: {error}. {CARRY_ON}")
+    return error
+
+
+class Database:
+    def __init__(self, path: Path, *, create: bool = False, readonly: bool = False) -> None:
+        self.path = path
+        if create and not path.exists():
+            path.touch(0o600)
+        with self._explained():
+            # Even a reader opens it for writing, so as to roll back what a killed run left half done.
+            self._sql = sqlite3.connect(
+                f"{path.absolute().as_uri()}?mode=rw",
+                uri=True,
+                timeout=PATIENCE,
+                isolation_level=None,
+                check_same_thread=False,
+            )
+        try:
+            if create and not self.rows("SELECT 1 FROM sqlite_master"):
+                self._lay_out()
+            self._check_format()
+            self.rows(f"PRAGMA query_only = {readonly}")
+        except BaseException:
+            self.close()
+            raise
+
+    def _lay_out(self) -> None:
+        schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
+        stamp = f"PRAGMA application_id = {APPLICATION}; PRAGMA user_version = {FORMAT}"
+        with self._explained():
+            self._sql.executescript(f"PRAGMA page_size = 16384; BEGIN; {stamp}; {schema} COMMIT")
+
+    def _check_format(self) -> None:
+        [(application, found)] = self.rows("SELECT * FROM pragma_application_id, pragma_user_version")
+        if application != APPLICATION:
+            raise GradewellError(f"{self.path} is not a gradebook.")
+        if found > FORMAT:
+            raise GradewellError(
+                f"{self.path} has format {found}, and this Gradewell reads format {FORMAT}. "
+                "Upgrade Gradewell to open it."
+            )
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            raise _explain(self.path, error) from None
+
+    def rows(self, statement: str, *values: object) -> list[Any]:
+        """Run a statement to its end, so that no read goes on blocking a writer."""
+        with self._explained():
+            return self._sql.execute(statement, values).fetchall()
+
+    def each(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
+        with self._explained():
+            self._sql.executemany(statement, rows)
+
+    @contextmanager
+    def transaction(self, *, write: bool = True) -> Iterator[None]:
+        """All of the block or none of it. An inner block joins the outer one."""
+        if self._sql.in_transaction:
+            yield
+            return
+        self.rows("BEGIN IMMEDIATE" if write else "BEGIN")
+        try:
+            yield
+            self.rows("COMMIT")
+        finally:
+            with self._explained():
+                self._sql.rollback()
+
+    def close(self) -> None:
+        self._sql.close()
+
+
+@contextmanager
+def exclusively(lock: Path, patience: float, refusal: str) -> Iterator[None]:
+    """Hold `lock` against other processes and threads.
+
+    SQLite's lock serves because it works on every system, ends with a killed process, and is not
+    inherited by a forked one.
+    """
+    lock.parent.mkdir(mode=0o700, exist_ok=True)
+    with closing(sqlite3.connect(lock, timeout=patience, isolation_level=None)) as holder:
+        try:
+            holder.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+        except sqlite3.DatabaseError as error:
+            busy = error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+            raise (NeedsAttention(refusal) if busy else _explain(lock, error)) from None
+        yield

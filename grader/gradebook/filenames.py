@@ -1,0 +1,25 @@
+"""The name of a student's report: their own where that is safe on every disk, and never another's."""
+
+import unicodedata
+from collections.abc import Iterator
+from hashlib import sha256
+from itertools import count
+
+from pathvalidate import sanitize_filename
+
+_LONGEST = 180  # bytes, which leaves room in the usual 255 for an ending
+
+
+def report_names(student: str) -> Iterator[str]:
+    """Candidates, best first. A name that had to be altered carries a hash of the real one."""
+    visible = "".join(letter if letter.isprintable() else "_" for letter in student).lstrip(". ")
+    safe = str(sanitize_filename(visible, "_", platform="universal", max_len=_LONGEST, fs_encoding="utf-8"))
+    if safe and safe == student:
+        yield f"{safe}.html"
+    for turn in count():
+        yield f"{safe or 'student'}-{sha256(f'{turn}{student}'.encode()).hexdigest()[:8]}.html"
+
+
+def disk_key(name: str) -> str:
+    """Equal for names that Windows or macOS would take for one file."""
+    return unicodedata.normalize("NFD", unicodedata.normalize("NFD", name).upper().casefold())

@@ -1,0 +1,77 @@
+"""Every change of a score is written down, in the transaction that makes it."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from enum import StrEnum
+
+from grader.gradebook.book import Gradebook
+from grader.gradebook.standing import TOTAL, Standing
+
+
+class Cause(StrEnum):
+    GRADE = "grade"  # a student's first result
+    REGRADE = "regrade"  # anything else that a grading run did
+    MARK = "mark"
+
+
+@dataclass(frozen=True)
+class Move:
+    """A total that grading again has changed."""
+
+    student: str
+    old: float | None
+    new: float | None
+    why: str
+
+
+def now() -> datetime:
+    return datetime.now(UTC).replace(microsecond=0)
+
+
+def settle(
+    book: Gradebook, student: str, cause: Cause, by: str, why: str, at: datetime | None = None
+) -> Standing:
+    """Work out a student's scores afresh, log those that differ, and put the report out of date."""
+    standing = book.standing(student)
+    before = dict(book.db.rows("SELECT item, score FROM scores WHERE student = ?", student))
+    after = {**{item.name: item.score for item in standing.items}, TOTAL: standing.score}
+    when = (at or now()).isoformat()
+    book.db.each(
+        "INSERT INTO history (student, item, old, new, who, at, why, cause) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        [
+            (student, item, before.get(item), after.get(item), by, when, why, cause)
+            for item in after | before
+            if before.get(item) != after.get(item) or item not in before
+        ],
+    )
+    blank = {item.name for item in standing.items if item.result.answer == ""}
+    book.db.rows("DELETE FROM scores WHERE student = ?", student)
+    book.db.each(
+        "INSERT INTO scores VALUES (?, ?, ?, ?, ?)",
+        [
+            (student, item, after[item], marking.state, item in blank)
+            for item, marking in standing.markings.items()
+        ],
+    )
+    book.db.rows("UPDATE students SET published = NULL WHERE student = ?", student)
+    return standing
+
+
+def take_moves(book: Gradebook) -> tuple[Move, ...]:
+    """The totals that grading has moved since this was last asked, so a killed run's are not missed."""
+    with book.db.transaction():
+        rows = book.db.rows(
+            "SELECT student, old, new, why, cause FROM history"
+            " WHERE id > ? AND item = '' AND cause != 'mark' ORDER BY id",
+            book.recall("announced", int) or 0,
+        )
+        [(latest,)] = book.db.rows("SELECT coalesce(max(id), 0) FROM history")
+        book.remember("announced", latest)
+    newcomers = {student for student, *_, cause in rows if cause == Cause.GRADE}
+    moves: dict[str, Move] = {}
+    for student, old, new, why, _ in rows:
+        if earlier := moves.get(student):
+            moves[student] = Move(student, earlier.old, new, f"{earlier.why}, {why}")
+        elif student not in newcomers:
+            moves[student] = Move(student, old, new, why)
+    return tuple(move for _, move in sorted(moves.items()) if move.old != move.new)

@@ -1,0 +1,120 @@
+"""What the gradebook keeps besides results and marks. Stored as JSON, so the names are part of its format."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from grader.course.questions import Question
+from grader.gradebook.standing import State
+
+
+@dataclass(frozen=True)
+class Edition:
+    """All that a result depends on, besides the submission."""
+
+    digest: str  # of the topic's files
+    seed: int
+    lang: str
+    version: str  # of Gradewell
+
+    def since(self, earlier: "Edition") -> list[str]:
+        """What has changed, in words."""
+        changes = {
+            "the topic changed": self.digest != earlier.digest,
+            "a new seed": self.seed != earlier.seed,
+            "a new language": self.lang != earlier.lang,
+            f"Gradewell {self.version}": self.version != earlier.version,
+        }
+        return [change for change, happened in changes.items() if happened]
+
+
+@dataclass(frozen=True)
+class Part:
+    name: str
+    points: float
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """The topic as it was graded: enough for marking and export to work without the course."""
+
+    topic: str
+    title: str
+    course: str
+    edition: Edition
+    exercises: tuple[Part, ...]
+    questions: tuple[Question, ...]
+    secret: str  # random, where the seed may have been chosen; anonymous marking derives aliases from it
+
+    @property
+    def seed(self) -> int:
+        return self.edition.seed
+
+    @property
+    def lang(self) -> str:
+        return self.edition.lang
+
+    @property
+    def templates(self) -> Path:
+        return Path(self.course, "templates")
+
+    @property
+    def columns(self) -> tuple[Part, ...]:
+        return (*self.exercises, *(Part(question.name, question.points) for question in self.questions))
+
+    @property
+    def max_score(self) -> float:
+        return round(float(sum(part.points for part in self.columns)), 6)
+
+
+@dataclass(frozen=True)
+class Student:
+    """What the download says of a student."""
+
+    student: str
+    name: str = ""
+    lms: str = ""
+    ids: Mapping[str, str] = field(default_factory=dict)
+    origin: str = ""
+    submitted: datetime | None = None
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Attendance:
+    """The class held against the roster."""
+
+    missing: tuple[str, ...] = ()  # on the roster, and handed in nothing
+    unlisted: tuple[str, ...] = ()  # handed in, and not on the roster
+    problems: tuple[str, ...] = ()  # one sentence for each student who fits several rows
+
+
+@dataclass(frozen=True)
+class KeptFile:
+    """A roster or a file of extensions, as it was given."""
+
+    name: str
+    content: bytes
+    after_attempt: int  # the last attempt that had been received by then
+
+
+@dataclass(frozen=True)
+class Answer:
+    """How far one student's answer to one item has got."""
+
+    student: str
+    name: str
+    blank: bool
+    state: State
+    score: float | None
+
+
+@dataclass(frozen=True)
+class Change:
+    item: str
+    old: float | None
+    new: float | None
+    by: str
+    at: datetime
+    why: str

@@ -1,0 +1,74 @@
+-- Format 1 of gradebook.sqlite. Times are ISO 8601 text; columns that hold JSON say so.
+
+CREATE TABLE facts (            -- about the class as a whole
+    key TEXT PRIMARY KEY,
+    value TEXT NOT NULL         -- JSON
+);
+
+CREATE TABLE files (            -- every file as it was received, once
+    digest TEXT PRIMARY KEY,    -- SHA-256
+    content BLOB NOT NULL
+);
+
+CREATE TABLE attempts (         -- never deleted
+    id INTEGER PRIMARY KEY,
+    student TEXT NOT NULL,
+    digest TEXT NOT NULL,       -- of all its files
+    signature TEXT NOT NULL,    -- tells without reading them that the files are unchanged
+    origin TEXT NOT NULL,
+    received TEXT NOT NULL,
+    contents TEXT NOT NULL      -- JSON: file names and digests, or why no file could be taken
+);
+CREATE INDEX attempts_by_student ON attempts (student);
+
+CREATE TABLE students (
+    student TEXT PRIMARY KEY,
+    attempt INTEGER NOT NULL REFERENCES attempts,  -- the one that counts
+    person TEXT NOT NULL,       -- JSON: what the download says
+    roster_name TEXT NOT NULL DEFAULT '',
+    lateness TEXT NOT NULL DEFAULT 'null',  -- JSON
+    report TEXT NOT NULL,       -- the file's name in reports/
+    report_key TEXT NOT NULL UNIQUE,  -- that name as a disk that ignores case sees it
+    published INTEGER           -- the report's size in bytes; NULL while it is out of date
+);
+
+CREATE TABLE results (
+    student TEXT PRIMARY KEY REFERENCES students,
+    attempt INTEGER NOT NULL REFERENCES attempts,  -- the one that was graded
+    edition TEXT NOT NULL,      -- JSON: the topic's digest, the seed, the language and our version
+    faulty INTEGER NOT NULL,    -- holds a grader's fault, so the next run tries again
+    result TEXT NOT NULL        -- JSON
+);
+
+CREATE TABLE marks (            -- never deleted; a later mark names those that it replaces
+    position INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,    -- random, and the same in every copy of the gradebook
+    student TEXT NOT NULL REFERENCES students,
+    item TEXT NOT NULL,         -- an exercise, a written answer, or '' for the total
+    role TEXT NOT NULL CHECK (role IN ('in force', 'rival', 'replaced')),
+    replaces TEXT NOT NULL,     -- JSON: ids
+    mark TEXT NOT NULL          -- JSON
+);
+CREATE INDEX marks_by_student ON marks (student, item);
+
+CREATE TABLE scores (           -- worked out from the tables above whenever they change
+    student TEXT NOT NULL REFERENCES students,
+    item TEXT NOT NULL,
+    score REAL,
+    state TEXT NOT NULL,
+    blank INTEGER NOT NULL,
+    PRIMARY KEY (student, item)
+) WITHOUT ROWID;
+
+CREATE TABLE history (
+    id INTEGER PRIMARY KEY,
+    student TEXT NOT NULL REFERENCES students,
+    item TEXT NOT NULL,
+    old REAL,
+    new REAL,
+    who TEXT NOT NULL,
+    at TEXT NOT NULL,
+    why TEXT NOT NULL,
+    cause TEXT NOT NULL CHECK (cause IN ('grade', 'regrade', 'mark'))
+);
+CREATE INDEX history_by_student ON history (student);

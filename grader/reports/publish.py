@@ -1,0 +1,112 @@
+"""Write the gradebook out as files. Each appears whole or not at all, and only its owner can read it."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+
+from jinja2 import TemplateError, TemplateSyntaxError
+
+from grader import i18n
+from grader.errors import GradewellError, NeedsAttention
+from grader.gradebook.book import Gradebook
+from grader.gradebook.database import CARRY_ON, PATIENCE, exclusively
+from grader.gradebook.standing import Standing
+from grader.reports.classpage import write_class_page
+from grader.reports.sheets import write_sheets
+from grader.reports.student import render_report
+from grader.reports.templating import environment
+
+REPORTS, RESULTS, GRADES, CLASS_PAGE = "reports", "results.json", "grades.csv", "index.html"
+_BURST = 100  # reports written while markers are kept waiting
+
+
+def report_path(book: Gradebook, standing: Standing) -> Path:
+    return book.folder / REPORTS / standing.report
+
+
+def publish(book: Gradebook) -> None:
+    """Bring every file in the gradebook's folder up to date."""
+    publish_reports(book)
+    publish_sheets(book)
+
+
+def publish_reports(book: Gradebook, students: Iterable[str] | None = None) -> None:
+    """Write these students' reports, or else all that are out of date, missing or cut short.
+
+    A report is written in the transaction that notes it, so a newer mark can never be missed.
+    """
+    assignment = book.assignment
+    due = _outdated(book) if students is None else list(students)
+    if not due:
+        return
+    env = environment(assignment.templates)
+    with _writing(book), i18n.speaking(i18n.catalogue(assignment.lang)):
+        (book.folder / REPORTS).mkdir(mode=0o700, exist_ok=True)
+        for start in range(0, len(due), _BURST):
+            with book.db.transaction():
+                for standing in map(book.standing, due[start : start + _BURST]):
+                    if not standing.pending:
+                        page = render_report(standing, assignment.title, assignment.lang, env)
+                        _write_report(book, standing, page)
+
+
+def _write_report(book: Gradebook, standing: Standing, page: str) -> None:
+    with _replacing(report_path(book, standing), book.workshop / "report.part") as part:
+        size = part.write_bytes(page.encode())
+    book.db.rows("UPDATE students SET published = ? WHERE student = ?", size, standing.student)
+
+
+def _outdated(book: Gradebook) -> list[str]:
+    sizes = {path.name: path.stat().st_size for path in (book.folder / REPORTS).glob("*.html")}
+    rows = book.db.rows("SELECT student, report, published FROM students ORDER BY student")
+    return [student for student, report, size in rows if size is None or sizes.get(report) != size]
+
+
+def note_look(book: Gradebook) -> None:
+    """Put every report out of date if the title or the course's own templates have changed."""
+    look = hashlib.sha256(book.assignment.title.encode())
+    for path in sorted(filter(Path.is_file, book.assignment.templates.rglob("*"))):
+        look.update(hashlib.sha256(path.read_bytes()).digest())
+    with book.db.transaction():
+        if book.remember("look", look.hexdigest()):
+            book.db.rows("UPDATE students SET published = NULL")
+
+
+def publish_sheets(book: Gradebook) -> None:
+    """Write results.json, grades.csv and the class page."""
+
+    def replacing(name: str) -> AbstractContextManager[Path]:
+        return _replacing(book.folder / name, book.workshop / f"{name}.part")
+
+    busy = f"Another program is writing the sheets in {book.folder}. Try again when it has finished."
+    with _writing(book), exclusively(book.workshop / "sheets.lock", PATIENCE, busy):
+        with replacing(RESULTS) as results, replacing(GRADES) as grades:
+            write_sheets(book, results, grades)
+        with replacing(CLASS_PAGE) as page:
+            write_class_page(book, page, environment(book.assignment.templates))
+
+
+@contextmanager
+def _replacing(path: Path, part: Path) -> Iterator[Path]:
+    """The caller holds a lock on `part`. Its name is fixed, so killed runs do not pile up leftovers."""
+    try:
+        part.touch(0o600)
+        yield part
+        part.replace(path)
+    except BaseException:
+        part.unlink(missing_ok=True)
+        raise
+
+
+@contextmanager
+def _writing(book: Gradebook) -> Iterator[None]:
+    try:
+        book.workshop.mkdir(mode=0o700, exist_ok=True)
+        yield
+    except TemplateError as error:
+        where = f"{error.filename}:{error.lineno}" if isinstance(error, TemplateSyntaxError) else None
+        raise GradewellError(f"{where or book.assignment.templates}: {error}. {CARRY_ON}") from None
+    except OSError as error:
+        where = error.filename2 or error.filename or f"in {book.folder}"
+        raise NeedsAttention(f"Cannot write {where}: {error.strerror}. {CARRY_ON}") from None

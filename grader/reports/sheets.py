@@ -1,0 +1,130 @@
+"""The class as data: results.json for programs, grades.csv for a spreadsheet."""
+
+import csv
+import re
+from pathlib import Path
+
+from grader.gradebook.book import Gradebook
+from grader.gradebook.database import encode
+from grader.gradebook.records import Assignment
+from grader.gradebook.standing import Item, Marking, Standing
+
+FORMAT = 1
+_FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[ \t\r\n\"]*[-=+@＝＋－＠])")
+
+
+def write_sheets(book: Gradebook, results: Path, grades: Path) -> None:
+    """Write both in one pass over the class, a student to a line."""
+    assignment = book.assignment
+    with (
+        results.open("w", encoding="utf-8", newline="\n") as data,
+        grades.open("w", encoding="utf-8-sig", newline="") as table,  # Excel needs the mark to see UTF-8
+    ):
+        sheet = csv.writer(table)
+        sheet.writerow(_headings(assignment))
+        data.write(encode(_heading(book)).removesuffix("}") + ',"submissions":[')
+        for index, standing in enumerate(book.standings()):
+            data.write((",\n" if index else "\n") + encode(_submission(standing)))
+            sheet.writerow(_row(assignment, standing))
+        data.write("\n]}\n")
+
+
+def _heading(book: Gradebook) -> dict[str, object]:
+    assignment = book.assignment
+    return {
+        "format": FORMAT,
+        "topic": assignment.topic,
+        "title": assignment.title,
+        "seed": assignment.seed,
+        "lang": assignment.lang,
+        "max_score": assignment.max_score,
+        "roster": book.attendance,
+    }
+
+
+def _submission(standing: Standing) -> dict[str, object]:
+    return {
+        "student": standing.student,
+        "name": standing.name,
+        "status": standing.status,
+        "score": standing.score,
+        "max_score": standing.max_score,
+        "message": standing.result.message,
+        "earned": standing.earned,
+        "penalty": standing.penalty,
+        "lateness": standing.lateness,
+        "mark": _mark(standing.total),
+        "flags": standing.flags,
+        "notes": [*standing.notes, *standing.result.notes],
+        "origin": standing.origin,
+        "report": f"reports/{standing.report}",
+        "exercises": [_exercise(item) for item in standing.items],
+    }
+
+
+def _exercise(item: Item) -> dict[str, object]:
+    return {
+        "name": item.name,
+        "verdict": item.verdict,
+        "score": item.score,
+        "max_score": item.max_score,
+        "message": item.result.message,
+        "hint": item.result.hint,
+        "cause": item.result.cause,
+        "helped_by": item.result.helped_by,
+        "mark": _mark(item.marking),
+    }
+
+
+def _mark(marking: Marking) -> dict[str, object] | None:
+    if (mark := marking.mark) is None:
+        return None
+    return {
+        "state": marking.state,
+        "points": mark.points,
+        "comment": mark.comment,
+        "reason": mark.reason,
+        "by": mark.by,
+        "at": mark.at,
+    }
+
+
+_BEFORE = ("student", "name", "status", "score", "max_score")
+_AFTER = ("days_late", "late_penalty", "attention")
+
+
+def _headings(assignment: Assignment) -> list[str]:
+    """An exercise that is called `score` must not pass for the total."""
+    names = [part.name for part in assignment.columns]
+    parts = [f"{name} (exercise)" if name in _BEFORE + _AFTER else _text(name) for name in names]
+    return [*_BEFORE, *parts, *_AFTER]
+
+
+def _row(assignment: Assignment, standing: Standing) -> list[str]:
+    scores = {item.name: item.score for item in standing.items}
+    late = standing.lateness
+    timed = late is not None and late.submitted is not None
+    attention = [*map(str, standing.flags), *(["time handed in unknown"] if late and not timed else [])]
+    return [
+        _text(standing.student),
+        _text(standing.name),
+        standing.status,
+        _number(standing.score),
+        _number(standing.max_score),
+        *(_number(scores.get(part.name)) for part in assignment.columns),
+        _number(late.days if late and timed else None),
+        _number(standing.penalty if timed else None),
+        _text("; ".join(attention)),
+    ]
+
+
+def _number(value: float | None) -> str:
+    return "" if value is None else f"{value:.6f}".rstrip("0").rstrip(".")
+
+
+def _text(text: str) -> str:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
+
+    Where the list separator is a semicolon or a tab, a cell also starts after each of those.
+    """
+    return _FORMULA.sub("'", text)
