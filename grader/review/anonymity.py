@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 
 from grader.review.markup import PASTED_IMAGE
 
+Redact = Callable[[str], str]
+
 HIDDEN = "███"
 WORD = r"[^\W\d_]+|\d+"
 CJK = r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
@@ -38,7 +40,7 @@ def _spellings(identity: str) -> Iterable[str]:
         yield r"\b" + r"[\W_]{0,2}".join(words) + r"\b"
 
 
-def redactor(identities: Iterable[str]) -> Callable[[str], str]:
+def redactor(identities: Iterable[str]) -> Redact:
     """A function that blanks these names and ids, e-mail addresses, home folders and "Name:" lines."""
     spellings = sorted({spelling for each in identities for spelling in _spellings(each)}, key=len)
     pattern = re.compile(

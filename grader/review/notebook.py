@@ -2,7 +2,6 @@
 
 import re
 import threading
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -15,6 +14,7 @@ from nbformat import NotebookNode, v4
 
 from grader.intake.submission import Work
 from grader.loading.document import Cell, read_document
+from grader.review.anonymity import Redact
 from grader.review.markup import markdown_cell, sanitise
 
 MAX_OUTPUT = 20_000  # characters of one printed output
@@ -23,7 +23,6 @@ MAX_CELLS = 1_000
 MAX_TEXT = 3_000_000  # characters in the whole notebook, images apart
 IMAGES = ("image/png", "image/jpeg", "image/svg+xml")
 
-Redact = Callable[[str], str]
 _one_at_a_time = threading.Lock()  # an exporter keeps state while it works
 
 

@@ -1,0 +1,79 @@
+"""`grader review`: the marking page, and merging marks that were made apart."""
+
+import argparse
+import getpass
+import signal
+import threading
+import webbrowser
+from pathlib import Path
+
+from grader.errors import GradewellError
+
+EXTRA = ("flask", "werkzeug", "waitress", "latex2mathml", "nh3")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="DIR", help="what `grader grade --out` wrote")
+    parser.add_argument("--marker", metavar="NAME", help="who is marking (default: your login name)")
+    parser.add_argument("--anonymous", action="store_true", help="hide the students' names from every marker")
+    parser.add_argument("--port", type=_port, metavar="N", help="the port on 127.0.0.1 (0: any free one)")
+    parser.add_argument("--no-browser", action="store_true", help="only print the page's address")
+    parser.add_argument(
+        "--merge",
+        type=Path,
+        metavar="OTHER",
+        help="take in the marks from another marker's copy of DIR, or of its gradebook.sqlite, and exit",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.merge:
+        return _merge(args.folder, args.merge)
+    try:
+        from grader.review.server import serve
+    except ModuleNotFoundError as error:
+        if (error.name or "").partition(".")[0] not in EXTRA:
+            raise
+        raise GradewellError(
+            f'The review page needs {error.name}. In a clone of Gradewell, run: pip install ".[review]"'
+        ) from error
+
+    def ready(address: str) -> None:
+        print(f"Review page: {address}\nMarks are saved as they are made. Ctrl+C stops.", flush=True)
+        if not args.no_browser:  # some browsers do not return until they are closed
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the last marks are published
+    serve(args.folder, marker=args.marker or _login(), anonymous=args.anonymous, port=args.port, ready=ready)
+    return 0
+
+
+def _merge(folder: Path, other: Path) -> int:
+    from grader.gradebook.book import Gradebook
+    from grader.gradebook.marking import merge
+    from grader.reports.publish import publish
+
+    with Gradebook(folder) as book:
+        merged = merge(book, other)
+        publish(book)
+    print(f"New marks taken in: {merged.added}.")
+    for student, item in merged.conflicts:
+        print(f"Markers disagree on {item or 'the total'} of {student!r}. Both marks are kept.")
+    if merged.conflicts:
+        print(f"Settle that with: grader review {folder}")
+    for student in merged.strangers:
+        print(f"Left out: the marks of {student!r}, who is not in {folder}. Grade them, and merge again.")
+    return 1 if merged.conflicts or merged.strangers else 0
+
+
+def _login() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        raise GradewellError("This account has no name. Say who is marking with --marker NAME.") from None
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
+    return int(text)

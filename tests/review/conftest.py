@@ -1,0 +1,60 @@
+"""The real `grader review`, in a process of its own, and browser tabs that show it."""
+
+import re
+import subprocess
+import sys
+from dataclasses import dataclass
+
+import pytest
+
+
+@dataclass
+class Server:
+    process: subprocess.Popen
+    url: str  # with the token
+
+    @property
+    def origin(self):
+        return self.url.partition("/?")[0]
+
+    def stop(self):
+        self.process.terminate()
+        errors = self.process.communicate(timeout=60)[1]
+        assert "Traceback" not in errors, errors
+        return self.process.returncode
+
+
+@pytest.fixture
+def review():
+    servers = []
+
+    def start(folder, *options):
+        command = [sys.executable, "-m", "grader", "review", folder, "--no-browser", "--port", "0", *options]
+        process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8")
+        found = re.search(r"http://127\.0\.0\.1:\d+/\?token=\S+", process.stdout.readline())
+        assert found, process.communicate(timeout=60)
+        servers.append(Server(process, found[0]))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        if server.process.returncode is None:
+            server.stop()
+
+
+@pytest.fixture
+def visit(browser):
+    """Open an address as a new marker would, with no cookies. No script on the page may fail."""
+    contexts, failures = [], []
+
+    def open_page(url):
+        contexts.append(browser.new_context())
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: failures.append(error))
+        page.goto(url)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert not failures
