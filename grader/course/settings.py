@@ -4,6 +4,7 @@ import math
 import re
 import tomllib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -60,7 +61,8 @@ def _dotted_names(value: Any) -> tuple[str, ...]:
 
 def _moment(value: Any) -> datetime:
     if isinstance(value, str) and ":" in value:
-        value = datetime.fromisoformat(value)
+        with suppress(ValueError):
+            value = datetime.fromisoformat(value)
     if not isinstance(value, datetime):
         raise ValueError("must be a date with a time, like 2027-03-14T23:59:00+08:00.")
     return value
