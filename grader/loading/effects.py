@@ -1,4 +1,4 @@
-"""What one top-level statement may do to the notebook's global names, now or when its functions are called."""
+"""What one top-level statement may do to global names, now or when its functions are called."""
 
 from dataclasses import dataclass, field
 from enum import Enum, auto

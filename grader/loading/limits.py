@@ -16,6 +16,7 @@ MAX_TOKENS = 300_000
 MAX_STATEMENTS = 10_000
 MAX_KEYWORDS = 500  # each is compared with every other
 MAX_FINALLY_GROWTH = 10  # a `finally` block is compiled once for each way out of its `try`
+_VARIABLE = (ast.Name, ast.Call, ast.Attribute)
 
 
 def check_tokens(texts: Sequence[str]) -> None:
@@ -53,10 +54,12 @@ def _compiled_size(node: ast.AST) -> tuple[int, int]:
     return size, jumps
 
 
-def defer_product(product: ast.BinOp) -> None:
+def defer_folding(operation: ast.BinOp) -> None:
     """Stop the compiler from working out `"text" * 4000`, which multiplies the memory that code takes."""
-    for operand in (product.left, product.right):
-        if isinstance(operand, ast.Name | ast.Call | ast.Attribute):
-            return
-    always = ast.copy_location(ast.Constant(True), product.left)
-    product.left = ast.copy_location(ast.IfExp(always, product.left, always), product.left)
+    left, right = operation.left, operation.right
+    if isinstance(left, _VARIABLE) or isinstance(right, _VARIABLE):
+        return
+    adds_number = isinstance(right, ast.Constant) and not isinstance(right.value, str | bytes)
+    if isinstance(operation.op, ast.Mult) or (isinstance(operation.op, ast.Add) and not adds_number):
+        always = ast.copy_location(ast.Constant(True), left)
+        operation.left = ast.copy_location(ast.IfExp(always, left, always), left)

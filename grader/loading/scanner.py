@@ -120,7 +120,7 @@ class _Scanner:
             self.scope.seen.renames.update(names, [target.id])
 
     def global_key(self, holder: ast.expr, key: ast.expr) -> str:
-        """The `x` of `globals()["x"]` or `"x" in globals()`."""
+        """The `x` of `globals()["x"]`."""
         match holder, key:
             case ast.Call(ast.Name("globals"), []), ast.Constant(str(name)):
                 return name
@@ -261,6 +261,7 @@ class _Scanner:
         if isinstance(node, ast.Lambda):
             self.scope.seen.shares.update(self.visit(node.body))
             self.scope = outer
+            self.total.functions.add("<lambda>")
         else:
             self.each(node.body)
             self.scope = outer
@@ -289,6 +290,7 @@ class _Scanner:
 
     def on_ListComp(self, node: ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp) -> Roots:
         roots = self.consume(node.generators[0].iter)
+        self.scope.seen.shares |= roots
         outer = self.enter(is_comprehension=True)
         for index, loop in enumerate(node.generators):
             self.store(loop.target, self.consume(loop.iter) if index else roots)
@@ -332,21 +334,23 @@ class _Scanner:
 
     def on_BinOp(self, node: ast.BinOp) -> Roots:
         roots = self.join(self.visit(node.left), self.visit(node.right))
-        if isinstance(node.op, ast.Mult):
-            limits.defer_product(node)
+        limits.defer_folding(node)
         # Only `+`, `*` and `|` on containers give a result that holds the operands' parts.
         return roots if isinstance(node.op, ast.Add | ast.Mult | ast.BitOr) else NOTHING
 
     def on_Compare(self, node: ast.Compare) -> None:
-        if len(node.ops) == 1 and (name := self.global_key(node.comparators[0], node.left)):
-            self.read(name)
-        else:
-            self.each([node.left, *node.comparators])
+        match node.left, node.comparators:
+            case ast.Constant(str(name)), [ast.Call(ast.Name("globals" | "locals" | "vars" | "dir"), [])]:
+                self.on_Name(ast.Name(name))
+            case ast.Constant(), [ast.Attribute(ast.Name("sys") as module, "modules")]:
+                self.visit(module)  # how notebooks ask whether they are in Colab
+            case _:
+                self.each([node.left, *node.comparators])
 
     def on_Subscript(self, node: ast.Subscript) -> Roots:
         if name := self.global_key(node.value, node.slice):
             self.scope.declared.add(name)
-            return self.read(name)
+            return self.on_Name(ast.Name(name))
         self.visit(node.slice)
         return self.visit(node.value)
 
@@ -371,6 +375,10 @@ class _Scanner:
 
     def on_Call(self, node: ast.Call, *, discarded: bool = False, consumed: bool = False) -> Roots:
         limits.check_keywords(node.keywords)
+        if isinstance(node.func, ast.Attribute) and node.func.attr == "get" and node.args:
+            if key := self.global_key(node.func.value, node.args[0]):
+                self.scope.declared.add(key)
+                return self.on_Name(ast.Name(key)) | self.each(node.args)
         path, receiver = self.follow(node.func)
         seen, name, is_bare = self.scope.seen, path[-1], len(path) == 1
         if is_bare and name in ("exec", "eval", "globals", "locals", "vars"):

@@ -3,40 +3,38 @@
 from collections.abc import Collection
 
 from grader.loading import vocabulary
-from grader.loading.effects import BORROWED, Trait
+from grader.loading.effects import BORROWED, Effects, Trait
 from grader.loading.forms import Form
-from grader.loading.influence import Influence, is_global_stream
-from grader.loading.statements import Statement
+from grader.loading.outline import Outline, is_global_stream
+
+_UNSETTLING = vocabulary.SETTINGS | vocabulary.BACK_DOORS
 
 
-def is_stateless(influence: Influence, positions: Collection[int], functions: Collection[str]) -> bool:
+def is_stateless(program: Outline, functions: Collection[str]) -> bool:
     """True if the statements touch nothing outside the namespace, and no call can reach a mutable global."""
-    statements = [influence.statements[position] for position in sorted(positions)]
-    kept = Influence(statements, influence.helpers)
-    if not kept.data.isdisjoint(functions):
+    if not program.data.isdisjoint(functions) or program.bound_in_calls:
         return False
-    for statement in statements:
+    renamed = {name for effects in program.effects for name in effects.renames}
+    for statement in program.statements:
         effects = statement.effects
-        allowed = (
-            {Trait.RESTLESS, Trait.WRITES_ANYTHING} if statement.form is Form.IMPORT else {Trait.RESTLESS}
-        )
+        lasting = effects.traits - {Trait.RESTLESS}
+        if statement.form is Form.IMPORT:
+            lasting.discard(Trait.WRITES_ANYTHING)
         if (
-            effects.traits - allowed
-            or effects.binds_later
-            or not kept.are_known(effects.imports, vocabulary.CALM)
-            or any(map(is_global_stream, effects.imports))
-            or any(module.rpartition(".")[2] in _UNSETTLING for module in effects.imports)
-            or not kept.data.isdisjoint(effects.reads_later)
-            or (effects.patches - {BORROWED} - kept.data and not _sets_print_options(statement))
+            lasting
+            or not program.are_known(effects.imports, vocabulary.CALM)
+            or any(
+                is_global_stream(each) or each.rpartition(".")[2] in _UNSETTLING for each in effects.imports
+            )
+            or not program.data.isdisjoint(effects.reads_later)
+            or (effects.patches - {BORROWED} - program.data and not _sets_print_options(effects))
+            or not renamed.isdisjoint(effects.patches)
+            or (effects.imports and effects.patches)
         ):
             return False
     return True
 
 
-def _sets_print_options(statement: Statement) -> bool:
+def _sets_print_options(effects: Effects) -> bool:
     """Many lessons open with it, and every exercise that uses numpy runs it alike."""
-    effects = statement.effects
     return not effects.binds and [call.method for call in effects.calls] == ["set_printoptions"]
-
-
-_UNSETTLING = vocabulary.SETTINGS | vocabulary.BACK_DOORS

@@ -1,4 +1,4 @@
-"""A cell's statements, analysed and compiled. Most cells are the same for a whole class, so they are cached."""
+"""A cell's statements, analysed and compiled. Cached, since a class shares most of its cells."""
 
 import __future__
 
@@ -28,6 +28,11 @@ class Statement:
     sure: bool
     blank: bool
     defines: str  # the name of a def or class
+
+    @property
+    def holds_code(self) -> bool:
+        """Whether part of it can run later: a function, a class or a generator."""
+        return bool(self.defines or self.effects.functions or self.effects.reads_later)
 
 
 @dataclass(frozen=True)

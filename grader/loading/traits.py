@@ -16,7 +16,8 @@ def traits_of_path(path: list[str]) -> Iterator[Trait]:
         yield from (Trait.READS_ANYTHING, Trait.WRITES_ANYTHING)
     if path[:2] == ["sys", "path"]:
         yield Trait.WRITES_FILES
-    if "random" in path and any(a == "random" and b not in vocabulary.OWN_STREAMS for a, b in pairwise(path)):
+    following = [after for name, after in pairwise(path) if name == "random"]
+    if not vocabulary.OWN_STREAMS.issuperset(following) or path in (["np", "random"], ["numpy", "random"]):
         yield Trait.DRAWS
 
 

@@ -75,7 +75,7 @@ HARMLESS_BUILTINS = FRESH_BUILTINS | _words("""
     dict display divmod enumerate filter frozenset help list map max min pow reversed set sorted sum tuple
     type zip
 """)
-# Methods that change neither their object nor their arguments (a figure's content is never an answer's input).
+# Methods that change neither their object nor their arguments, or else only a figure.
 HARMLESS_METHODS = (FRESH_METHODS - _words("integers normal rand randn random uniform")) | _words("""
     all annotate any astype axhline axvline bar barh contour contourf copy count describe errorbar
     fill_between flatten get head hist imshow index info item items join keys max min plot ravel reshape

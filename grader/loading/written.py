@@ -7,8 +7,8 @@ from functools import cache
 from grader import i18n
 from grader.i18n import _
 from grader.loading.document import Cell, Document
+from grader.loading.passages import SELF_CHECK
 from grader.loading.scripts import uncomment
-from grader.loading.source import SELF_CHECK
 
 PLACEHOLDER = "*Write your answer here.*"
 

@@ -1,0 +1,89 @@
+"""A document's code as analysed passages, each of which knows where its lines came from."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from grader.loading import limits
+from grader.loading.document import Cell, Document
+from grader.loading.statements import Analysis, analyse
+from grader.results import Place
+
+SELF_CHECK = "gradewell: self-check"
+_MAX_SPLIT = 4  # cells that one function may be spread over
+_MAX_QUOTE = 500
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A code cell, or the cells that one definition was split over."""
+
+    cells: tuple[Cell, ...]
+    text: str
+    analysis: Analysis
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    def place(self, line: int) -> Place:
+        text = quote(self.lines, line)
+        for cell in self.cells[:-1]:
+            if line <= (length := cell.source.count("\n") + 1):
+                break
+            line -= length
+        else:
+            cell = self.cells[-1]
+        return Place(cell.line + line - 1, text) if cell.line else Place(line, text, cell.number)
+
+
+def quote(lines: list[str], number: int) -> str:
+    return "".join(lines[number - 1 : number])[: 2 * _MAX_QUOTE].strip()[:_MAX_QUOTE]
+
+
+def read_passages(document: Document) -> list[Passage]:
+    """Raises Unreadable past the limits on code."""
+    cells = list(_code(document))
+    limits.check_tokens([text for _cell, text in cells])
+    passages: list[Passage] = []
+    futures = count = 0
+    for cell, text in cells:
+        passage = Passage((cell,), text, analyse(text, futures))
+        if passage.analysis.faults and re.match(r"\n*+[ \t]", text):
+            passage = _rejoin(passages, passage, futures)
+        passages.append(passage)
+        futures = passage.analysis.futures
+        count += len(passage.analysis.statements) + len(passage.analysis.faults)
+        limits.check_statements(count)
+    return passages
+
+
+def _rejoin(passages: list[Passage], tail: Passage, futures: int) -> Passage:
+    """An indented cell that cannot run alone may be the rest of a function that was split in the middle."""
+    cells, text = tail.cells, tail.text
+    for start in reversed(range(len(passages))):
+        cells, text = passages[start].cells + cells, f"{passages[start].text}\n{text}"
+        if len(cells) > _MAX_SPLIT:
+            break
+        if not text.startswith((" ", "\t")):
+            if (analysis := analyse(text, futures)).faults:
+                break
+            del passages[start:]
+            return Passage(cells, text, analysis)
+    return tail
+
+
+def _code(document: Document) -> Iterator[tuple[Cell, str]]:
+    """Each code cell's text, without the self-check's setup: from its marker to the next blank line.
+
+    What a student types below the setup still counts, and some exports have no borders between cells.
+    """
+    for cell in document.cells:
+        if cell.kind == "code":
+            text = cell.source
+            if (found := text.find(SELF_CHECK)) >= 0:
+                start = text.rfind("\n", 0, found) + 1
+                end = text.find("\n\n", found)
+                text = text[:start] + ("\n" * text.count("\n", start, end) + text[end:] if end > 0 else "")
+            yield cell, text
