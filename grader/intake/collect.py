@@ -75,7 +75,7 @@ class _Register:
         self.by_id.update(dict.fromkeys(keys, person))
         if person is attempt:
             return attempt
-        ids = {**attempt.ids, **{key: person.ids[key] for key in ("username",) if key in person.ids}}
+        ids = person.ids if "username" in person.ids.keys() - attempt.ids.keys() else attempt.ids
         return replace(attempt, student=person.student, name=attempt.name or person.name, ids=ids)
 
 
@@ -126,12 +126,15 @@ def _standing(part: Attempt) -> tuple[bool, bool, int]:
 
 def _rivals(attempts: Sequence[Attempt]) -> list[str]:
     """Where answers under this student's name come from, when nothing says that one person sent them all."""
-    claims = {
-        _signature(attempt.files) if attempt.by_hand or not attempt.lms else attempt.lms: attempt.origin
-        for attempt in attempts
-        if any(file.is_code for file in attempt.files)
-    }
-    return list(claims.values())
+    with_code = (attempt for attempt in attempts if any(file.is_code for file in attempt.files))
+    return list({_sender(attempt): attempt.origin for attempt in with_code}.values())
+
+
+def _sender(attempt: Attempt) -> str:
+    """Equal for attempts that are surely one person's at one assignment."""
+    if attempt.by_hand or not attempt.lms:
+        return _signature(attempt.files)
+    return attempt.origin if attempt.lms == "nbgrader" else attempt.lms
 
 
 def _refuse(student: str, rivals: Sequence[str]) -> Work:

@@ -41,6 +41,6 @@ def _id_key(value: str) -> str:
 
 
 def _name_keys(name: str) -> set[str]:
-    """The name starting from each of its words, since family names go first in one place and last in another."""
+    """The name starting from each of its words: a family name may come first or last."""
     words = [word for word in map(letters, re.split(r"[\s,，_]+", name)[:12]) if word]
     return {"".join(words[start:] + words[:start]) for start in range(len(words))}

@@ -67,7 +67,7 @@ def match(
 
 
 def submission_times(roster: Roster, matching: Matching) -> tuple[dict[str, datetime], list[str]]:
-    """When each student handed in, as far as the roster says; and a sentence for each time that is unclear."""
+    """When each student handed in, if the roster says; and a sentence for each time that is unclear."""
     day_first = day_comes_first(roster.cell(row, "submitted") for row in roster.rows)
     times, problems = {}, []
     for student, (row, *_group) in matching.rows.items():

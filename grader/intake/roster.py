@@ -30,6 +30,7 @@ PERSON = {
 }
 _OTHERS = {
     "group": ("group", "gruppe"),
+    "status": ("status",),
     "submitted": (
         "lastmodifiedsubmission",
         "zuletztgeändertabgabe",
@@ -81,8 +82,8 @@ def read_roster(path: Path) -> Roster:
         lms, columns = "moodle", moodle
     else:
         lms = _lms(table, columns)
-    if lms == "blackboard" and len(table.header) > 3:
-        columns = {"last": 0, "first": 1, "username": 2} | columns if "username" not in columns else columns
+    if lms == "blackboard" and "username" not in columns and len(table.header) > 3:
+        columns |= {"last": 0, "first": 1, "username": 2}  # its order, in any language
     rows = [row for row in read_rows(table, columns) if not lms or _is_student(row)]
     if not rows:
         raise GradewellError(f"{path} lists no students.")

@@ -98,11 +98,11 @@ class Sources:
             archive.close()
             return []
         self.stack.enter_context(archive)
-        if garbled := next((one.origin for one in attempts if UNDECODED in one.student), None):
+        if any(UNDECODED in str(one) for one in files):
             raise GradewellError(
-                f"The names in {file.name} are not in {self.encoding} ({garbled}). Give the code page of the "
-                "computer that made it, such as --zip-encoding cp950 (Traditional Chinese), "
-                "cp936 (Simplified Chinese), cp932 (Japanese) or cp850 (Western European)."
+                f"The names in {file.name} are not in {self.encoding}. Give the code page of the computer "
+                "that made it, such as --zip-encoding cp950 (Traditional Chinese), cp936 (Simplified "
+                "Chinese), cp932 (Japanese) or cp850 (Western European)."
             )
         return attempts
 

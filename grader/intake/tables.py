@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 import unicodedata
 from collections.abc import Collection, Iterator
@@ -13,7 +14,7 @@ from pathlib import Path
 from grader.errors import GradewellError
 
 MAX_MEGABYTES = 50
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp950", "gb18030", "cp932", "cp949", "cp1251"]
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp950"]  # what Excel saves in English and in Traditional Chinese
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx and binary .xls files begin
 _HEADER_WITHIN = 20  # lines
 
@@ -52,10 +53,10 @@ def read_number(text: str) -> float:
     digits = re.sub(r"[\s']", "", unicodedata.normalize("NFKC", text))
     if re.fullmatch(r"[1-9]\d{0,2}[.,](?!000$)\d{3}|[1-9][.,]000", digits):
         raise ValueError(f"{text!r} could have a decimal mark or a thousands mark")
-    found = re.fullmatch(r"(-?\d{0,9}(?:[.,]\d{3})*?)(?:[.,](\d+))?", digits)
-    if not found or not digits.strip("-"):
+    found = re.fullmatch(r"(-?\d{0,9}(?:[.,]\d{3})*?)(?:[.,](\d+))?([Ee][+-]0\d)?", digits)
+    if not found or not re.match(r"-?[.,]?\d", digits):
         raise ValueError(f"{text!r} is not a number")
-    return float(f"{re.sub('[.,]', '', found[1])}.{found[2] or 0}")
+    return float(f"{re.sub('[.,]', '', found[1])}.{found[2] or 0}{found[3] or ''}")
 
 
 def read_table(path: Path, expected: Collection[str]) -> Table:
@@ -93,10 +94,10 @@ def _read_text(path: Path) -> str:
     if path.stat().st_size > MAX_MEGABYTES * 1_000_000:
         raise GradewellError(f"{path} is over the limit of {MAX_MEGABYTES} MB for a table.")
     content = path.read_bytes()
-    text = None if content.startswith(_WORKBOOKS) else from_bytes(content, cp_isolation=_ENCODINGS).best()
-    if text is None:
+    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf)  # names make untidy text
+    if content.startswith(_WORKBOOKS) or not readings:
         raise GradewellError(f'{path} is not a text file. In Excel, save it as "CSV UTF-8".')
-    return str(text)
+    return str(max(readings, key=lambda reading: "utf_8" in reading.could_be_from_charset))
 
 
 def _lines(text: str, separator: str) -> Iterator[Line]:

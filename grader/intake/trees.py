@@ -35,18 +35,21 @@ def from_nbgrader(files: Sequence[File], given: int, topic: str) -> list[Attempt
 
 
 def _nbgrader_root(files: Sequence[File], given: int, topic: str) -> tuple[str, ...] | None:
+    notebooks = [file for file in files if file.suffix == NOTEBOOK]
     for file in files:
         path = file.path
         is_stamp = file.name == TIMESTAMP
-        is_typical = is_stamp or (path[-2:-1] == (topic,) and named_after(topic, file))
+        # Two levels below some other `submitted`, alice/lwr.ipynb is still Alice's.
+        is_typical = is_stamp or (
+            notebooks == [file] and (topic in path[-2:-1] or not named_after(topic, file))
+        )
         if "submitted" in path[given - 1 : -3] and file.is_code:
             root = path[: path.index("submitted", given - 1) + 1]
         elif (is_typical and path[-4:-3] == ("submitted",)) or (is_stamp and len(path) == given + 3):
             root = path[:-3]  # one student's part of the tree was named, or the tree was renamed
         else:
             continue
-        inside = (other for other in files if other.path[: len(root)] == root)
-        shallow = any(other.suffix == NOTEBOOK and len(other.path) < len(root) + 3 for other in inside)
+        shallow = any(one.path[: len(root)] == root and len(one.path) < len(root) + 3 for one in notebooks)
         return None if shallow else root
     return None
 
