@@ -1,0 +1,181 @@
+"""Hints for the exceptions that beginners meet most."""
+
+import re
+import sys
+from collections.abc import Iterator
+
+from grader.feedback.inquiry import Inquiry, general
+from grader.feedback.observation import Hint
+from grader.i18n import _
+
+LIBRARIES = {"np", "numpy", "pd", "pandas", "plt", "scipy", "sp", "stats", "sklearn"}
+COMMON_WORDS = {"array", "code", "copy", "grp", "numbers", "string", "test", "token", "types"}  # also modules
+
+
+def crash(inquiry: Inquiry) -> Hint | None:
+    outcome, call = inquiry.failure.outcome, inquiry.failure.call
+    if outcome is None or outcome.error is None:
+        return None
+    text = f"{''.join(outcome.error.kinds[:1])[:80]}: {outcome.error.message[:300]}"
+    if found := re.match(r"NameError: name '(\w+)' is not defined", text):
+        return _undefined(found[1])
+    own = re.escape(call.name.rpartition(".")[2]) if call else r"\b\B"
+    if re.match(rf"TypeError: (\w+\.)?{own}\(\) (missing \d+ required|takes |got an unexpected)", text):
+        advice = _(
+            "Your function's parameters do not fit the call. Keep the `def` line as the exercise gives it."
+        )
+        return general("signature", advice)
+    return next((general(kind, advice) for kind, sign, advice in _signs() if re.search(sign, text)), None)
+
+
+def _undefined(name: str) -> Hint:
+    if name in LIBRARIES or name in sys.stdlib_module_names - COMMON_WORDS:
+        text = _(
+            "`{name}` has not been imported. Restart the kernel and run all cells to see this for yourself."
+        )
+        return general("import", text.format(name=name))
+    text = _(
+        "Your code uses `{name}`, which does not exist when it is graded. Check its spelling; "
+        "if it is a variable from another cell, use your function's own parameters instead."
+    )
+    return general("undefined", text.format(name=name))
+
+
+def _signs() -> Iterator[tuple[str, str, str]]:
+    """Each kind of crash, how its message reads, and the hint."""
+    yield (
+        "unassigned",
+        r"^UnboundLocalError",
+        _("A variable is used before it has a value. Give it one before the loop or the `if` that sets it."),
+    )
+    yield (
+        "import",
+        r"^(ModuleNotFound|Import)Error",
+        _("Something that you import is not there when your work is graded. Use what the exercise imports."),
+    )
+    yield (
+        "scalar-only",
+        r"only (length-1|size-1|0-dimensional) arrays can be converted",
+        _(
+            "An array reached something that takes one number only, such as `float` or a function of `math`. "
+            "numpy's functions work on every entry."
+        ),
+    )
+    yield (
+        "array-condition",
+        r"truth value of an? \w+ .*is ambiguous",
+        _(
+            "A whole array is used as one condition, in `if`, `and`, `or`, `max` or `min`. "
+            "Decide entry by entry, or say whether all or any of the entries must hold."
+        ),
+    )
+    yield (
+        "matrix-shapes",
+        r"matmul: Input operand|shapes .* not aligned|Incompatible dimensions|solve1?: Input operand",
+        _(
+            "Two shapes do not fit in a matrix product: the inner lengths must be equal. "
+            "Write down each factor's shape, and check their order and any transpose."
+        ),
+    )
+    yield (
+        "broadcast-shapes",
+        r"could not (be )?broadcast|non-broadcastable",
+        _(
+            "Two arrays that are combined entry by entry have shapes that do not fit. numpy lines up "
+            "their last axes. Write down each shape, and check whether a matrix product is meant."
+        ),
+    )
+    yield (
+        "join-shapes",
+        r"all the input array|cannot reshape array|setting an array element with a sequence",
+        _("An array is being put into a shape that it does not fit. Write down the shape of each piece."),
+    )
+    yield (
+        "axis",
+        r"^AxisError|too many indices|invalid index to scalar|0-d array|unsized object|must be at least two-dim",
+        _("Your code expects a value to have more axes than it has. Check its shape at that line."),
+    )
+    yield (
+        "singular",
+        r"Singular matrix|must be square",
+        _("The matrix that you invert or solve with has no inverse. Check how it is built, and its shape."),
+    )
+    yield (
+        "power",
+        r"bitwise_xor|operand type\(s\) for \^",
+        _("In Python `^` is not a power. Powers are written with `**`."),
+    )
+    yield (
+        "integers",
+        r"Cannot cast ufunc .* to dtype\('int|Integers to negative integer powers",
+        _("An array of integers cannot hold fractions. Work with a new array of floats."),
+    )
+    yield (
+        "float-index",
+        r"cannot be interpreted as an integer|indices must be|arrays used as indices|only integers?\b",
+        _("An index or a count must be a whole number, and here it is not. Check its type at that line."),
+    )
+    yield (
+        "index",
+        r"^IndexError.*out of (bounds|range)",
+        _("An index runs past the end. Counting starts at 0; check also which length your loop runs over."),
+    )
+    yield (
+        "none",
+        r"'NoneType'|NoneType\b",
+        _("A value here is `None`. Does each function that you call return its result?"),
+    )
+    yield (
+        "not-callable",
+        r"object is not callable",
+        _(
+            "Something that is not a function is followed by round brackets. "
+            "Look for a missing `*`, for `()` in place of `[]`, or for a variable named like a function."
+        ),
+    )
+    yield (
+        "list",
+        r"'list' object has no attr|multiply sequence|operand type.*'list'|concatenate list",
+        _("A plain list is used as if it were a numpy array. Lists do no arithmetic."),
+    )
+    yield (
+        "not-a-sequence",
+        r"'(numpy\.)?(float|int)\d*' (object is not (iterable|subscriptable)|has no len|object has no attr)",
+        _("Your code treats a single number as if it were an array. Check what that value is at that line."),
+    )
+    yield (
+        "attribute",
+        r"^AttributeError: (module|'numpy)",
+        _(
+            "That name does not exist in the library as it is installed here. "
+            "Check its spelling in the manual."
+        ),
+    )
+    yield (
+        "unpack",
+        r"values to unpack",
+        _("The number of names on the left of `=` is not the number of values on the right."),
+    )
+    yield (
+        "overflow",
+        r"^OverflowError",
+        _("A number grows too large to hold. Rearrange the formula so that no step makes a huge value."),
+    )
+    yield (
+        "domain",
+        r"^ZeroDivisionError|math domain error|expected a (positive|nonnegative) input",
+        _(
+            "Your code divides by zero, or takes a logarithm or root where there is none. "
+            "Which input leads there?"
+        ),
+    )
+    yield (
+        "recursion",
+        r"^RecursionError",
+        _("A function calls itself without end. Check the case that should stop it."),
+    )
+    yield (
+        "outside",
+        r"^(FileNotFound|EOF)Error",
+        _("Your code reads a file or the keyboard. When it is graded, it has its arguments to work from."),
+    )

@@ -1,0 +1,157 @@
+"""Values and calls as a student reads them: short, safe to print, with the differing entries marked."""
+
+import re
+import reprlib
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from grader.feedback.arrays import MANY, arguments, count
+from grader.feedback.observation import Call
+from grader.i18n import _
+from grader.results import Shown
+from grader.values.close import Mismatch, kind_of, numbers
+from grader.values.outcome import Handle, Raised
+
+WIDTH = 160  # characters in a value
+SIDE = 8  # rows and columns in a table
+DIGITS = (4, 7, 10, 17)
+GAP = "…"
+_UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def plain(text: str, limit: int = WIDTH) -> str:
+    """A student's text, cut short, with nothing that a terminal would obey or UTF-8 would refuse."""
+    safe = _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text[:limit])
+    return safe[:limit] + GAP * (max(len(text), len(safe)) > limit)
+
+
+def number(value: Any, digits: int = DIGITS[0]) -> str:
+    if isinstance(value, int):
+        return str(value) if value.bit_length() < 130 else _("(a huge integer)")
+    if isinstance(value, float) and 1000 <= abs(value) < 1e9:
+        digits = max(digits, len(str(int(abs(value)))) + 1)
+    return f"{value + 0:.{digits}g}"
+
+
+class _Brief(reprlib.Repr):
+    """`repr` for people: few digits, few items, and arrays like lists."""
+
+    def __init__(self, digits: int) -> None:
+        super().__init__()
+        self.digits = digits
+        self.fillvalue = GAP
+        self.maxlevel = 3
+        self.maxstring = self.maxother = WIDTH // 2
+
+    def repr1(self, x: Any, level: int) -> str:
+        if isinstance(x, np.ndarray | np.generic):
+            corner = np.asarray(x)[(slice(self.maxlist + 1),) * min(x.ndim, self.maxlevel)]
+            is_deep = x.ndim > self.maxlevel or x.dtype.char in "gG"
+            return (
+                f"<{kind_of(x)}>"
+                if is_deep
+                else self.repr1(np.asarray(corner).tolist(), level - (x.dtype == object))
+            )
+        if isinstance(x, int | float | complex):
+            return number(x, self.digits)
+        if isinstance(x, Fraction):
+            return f"{number(x.numerator)}/{number(x.denominator)}"
+        if isinstance(x, range) and max(map(abs, (x.start, x.stop, x.step))).bit_length() > 64:
+            return f"range({GAP})"
+        if isinstance(x, Handle):
+            return f"<{x.kind[:WIDTH]}>"
+        if isinstance(x, np.random.Generator):
+            return "rng"
+        if isinstance(x, np.polynomial.Polynomial):
+            return f"Polynomial({self.repr1(x.coef, level - 1)})"
+        if callable(x) or _is_frame(x):
+            return f"<{type(x).__name__}>"
+        return super().repr1(x, level)
+
+
+def brief(value: Any, digits: int = DIGITS[0]) -> str:
+    return plain(_Brief(digits).repr(value))
+
+
+def raised(error: Raised) -> str:
+    return " ".join(plain(f"{''.join(error.kinds[:1])}: {error.message[:400]}", 300).split()).rstrip(":")
+
+
+def _is_frame(value: Any) -> bool:
+    return type(value).__module__.startswith("pandas") and hasattr(value, "iloc")
+
+
+def shown(value: Any, label: str = "", differs: np.ndarray | None = None, digits: int = DIGITS[0]) -> Shown:
+    """`value` as text and, where it has rows or many entries, as a table round the first that `differs`."""
+    text = brief(value, digits)
+    if count(value) > MANY and not isinstance(value, np.ndarray):
+        return Shown(text, label)
+    if _is_frame(value):
+        return Shown(text, label, f"{type(value).__name__} {value.shape}", _frame_rows(value, digits))
+    array = numbers(value)
+    if array is None or not array.ndim:
+        return Shown(text, label)
+    kind = _("shape {shape}").format(shape=array.shape)
+    if array.ndim > 2 or not array.size or array.dtype.char in "gG":
+        return Shown(text, label, kind)
+    table = np.atleast_2d(array)
+    wrong = differs.reshape(table.shape) if differs is not None and differs.shape == array.shape else None
+    top, left = np.unravel_index(wrong.argmax(), table.shape) if wrong is not None else (0, 0)
+    down, across = _window(len(table), int(top)), _window(table.shape[1], int(left))
+    rows = tuple(
+        tuple(GAP if i is None or j is None else number(table.item(i, j), digits) for j in across)
+        for i in down
+    )
+    marked = tuple(
+        (row, column)
+        for row, i in enumerate(down)
+        for column, j in enumerate(across)
+        if wrong is not None and i is not None and j is not None and wrong.item(i, j)
+    )
+    return Shown(text, label, kind, rows, marked)
+
+
+def _window(length: int, focus: int) -> list[int | None]:
+    """Up to SIDE positions that include `focus`, with None where some are left out."""
+    start = 0 if focus < SIDE else min(focus - 1, length - SIDE)
+    stop = min(start + SIDE, length)
+    return [*[None] * (start > 0), *range(start, stop), *[None] * (stop < length)]
+
+
+def _frame_rows(frame: Any, digits: int) -> tuple[tuple[str, ...], ...]:
+    def cells(values: Sequence[Any]) -> tuple[str, ...]:
+        return tuple(plain(cell, 30) if isinstance(cell, str) else brief(cell, digits) for cell in values)
+
+    corner = (frame.to_frame() if frame.ndim == 1 else frame).iloc[:SIDE, :SIDE]
+    rows = [cells(["", *corner.columns]), *map(cells, corner.itertuples(name=None))]
+    return (*rows, *[(GAP,) * len(rows[0])] * (len(frame) > SIDE))
+
+
+def first_difference(mismatch: Mismatch) -> tuple[int, ...] | None:
+    differs = mismatch.differs
+    return None if differs is None else tuple(map(int, np.unravel_index(differs.argmax(), differs.shape)))
+
+
+def digits_to_tell_apart(mismatch: Mismatch | None) -> int:
+    """Few digits, but enough that the two values do not look the same."""
+    at = first_difference(mismatch) if mismatch else None
+    if mismatch is None or at is None:
+        return DIGITS[0]
+    got, expected = mismatch.got[at], mismatch.expected[at]
+    return next((digits for digits in DIGITS if brief(got, digits) != brief(expected, digits)), DIGITS[-1])
+
+
+def shown_call(call: Call, name_of: Callable[[int | str], str]) -> tuple[str, tuple[Shown, ...]]:
+    """The call on one line, with names for long arguments, and the arguments worth a closer look."""
+    if call.args is None:
+        return plain(call.name), ()
+    given = {key: shown(value, name_of(key), digits=6) for key, value in arguments(call).items()}
+    width = WIDTH if sum(len(one.text) for one in given.values()) <= 110 else 24
+    is_whole = {key: len(one.text) <= width and GAP not in one.text for key, one in given.items()}
+    texts = {key: one.text if is_whole[key] else one.label for key, one in given.items()}
+    inside = ", ".join(f"{key}={text}" if isinstance(key, str) else text for key, text in texts.items())
+    is_plain = all(is_whole.values()) and all(len(one.rows) < 2 for one in given.values())
+    return f"{plain(call.name)}({inside})", () if is_plain else tuple(given.values())

@@ -1,0 +1,207 @@
+"""Hints for what a function does with its arguments and its result, whatever its formula."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import Any
+
+import numpy as np
+
+from grader.feedback.arrays import arguments, count, largest, near, whole
+from grader.feedback.display import plain
+from grader.feedback.inquiry import Inquiry, Pair, Trial, general, profile
+from grader.feedback.likeness import Likeness, likeness
+from grader.feedback.observation import Hint
+from grader.feedback.patterns import holds
+from grader.i18n import _
+from grader.values.outcome import Handle
+
+EXTREME = 30  # exp(−30) is lost beside 1
+
+
+def misspelt(name: str, defined: Iterable[str]) -> Hint | None:
+    """A hint for a missing `name`, if the student defined one much like it."""
+    spellings = {_bare(other): other for other in sorted(defined) if other != name and len(other) < 100}
+    for match in get_close_matches(_bare(name), spellings, n=1, cutoff=0.82):
+        text = _("You defined `{found}`, but the exercise is looked up as `{name}`. Check the spelling.")
+        return general("misspelt", text.format(found=plain(spellings[match]), name=name))
+    return None
+
+
+def _bare(name: str) -> str:
+    return name.replace("_", "").casefold()
+
+
+def changed_argument(inquiry: Inquiry) -> Hint | None:
+    outcome, first = inquiry.failure.outcome, inquiry.first
+    allowed = first.example.reference.changed if first else ()
+    changed = [key for key in outcome.changed if key not in allowed] if outcome and not outcome.error else []
+    if not changed or inquiry.failure.compared:
+        return None
+    text = _(
+        "Your function changes `{name}`, which belongs to its caller. `+=`, `/=`, sorting in place and "
+        "assigning to an entry all change the original, even under another name. Make a new value instead."
+    )
+    return general("changed", text.format(name=plain(inquiry.name(changed[0]), 40)))
+
+
+def no_result(inquiry: Inquiry) -> Hint | None:
+    first = inquiry.first
+    if not first or first.fault != "kind" or first.got.value is not None or first.call.args is None:
+        return None
+    if any(trial.got.value is not None for trial in inquiry.sample):
+        text = _(
+            "Your function returns `None` for some inputs only. Does every path through it reach a `return`?"
+        )
+        return general("none", text)
+    if first.got.printed.strip():
+        text = _(
+            "Your function prints, but returns nothing. Printing only shows a value; `return` hands it back."
+        )
+        return general("printed", text)
+    return general(
+        "none", _("Your function returns `None`. It has to end by handing its result back with `return`.")
+    )
+
+
+def wrong_kind(inquiry: Inquiry) -> Hint | None:
+    first = inquiry.first
+    if not first or not first.mismatch:
+        return None
+    value, right = first.got.value, first.close
+    if isinstance(value, Handle) and value.kind.endswith(("function", "method")):
+        return general(
+            "uncalled", _("Your result is a function, not its value. Are the brackets of a call missing?")
+        )
+    parts = value.values() if isinstance(value, dict) else value if isinstance(value, tuple) else ()
+    if 1 <= len(parts) <= 4 and first.fault != "values" and any(not right.mismatch(part) for part in parts):
+        return general(
+            "wrapped", _("The right answer is one part of what you return. Return that part alone.")
+        )
+    if isinstance(value, str) and not isinstance(right.expected, str):
+        return general("text", _("Your result is text. Give the value itself, without formatting it."))
+    got, want = first.mismatch.got, first.mismatch.expected
+    if isinstance(got, str) and isinstance(want, str) and _letters(got) == _letters(want):
+        return general("spacing", _("Your text differs from the right one only in capitals or spaces."))
+    if _is_shuffled(value, right.expected):
+        return general(
+            "order", _("Your entries are right, but in another order. Check where each one belongs.")
+        )
+    return None
+
+
+def _letters(text: str) -> str:
+    return "".join(text.casefold().split())
+
+
+def _is_shuffled(got: Any, want: Any) -> bool:
+    """For sequences of words; those of numbers need more evidence."""
+    both = (got, want)
+    if not all(isinstance(x, list | tuple) and all(isinstance(item, str) for item in x) for x in both):
+        return False
+    return sorted(got) == sorted(want)
+
+
+def missing_error(inquiry: Inquiry) -> Hint | None:
+    if not inquiry.first or inquiry.first.fault != "no error":
+        return None
+    return general(
+        "no-error", _("This input is not valid, and the exercise asks you to refuse it with an exception.")
+    )
+
+
+def not_finite(inquiry: Inquiry) -> Hint | None:
+    first = inquiry.first
+    if not first or first.fault != "finiteness":
+        return None
+    if _is_extreme(first) and any(not trial.fault for trial in inquiry.sample):
+        text = _(
+            "Your code is right for moderate inputs, but gives nan or inf for this extreme one: a step "
+            "overflows, or underflows to 0. Rearrange the formula so that no step makes a huge or tiny value."
+        )
+        return general("overflow", text)
+    text = _(
+        "A step in your code gives nan or inf. Look for a division by 0, an overflow, "
+        "or the logarithm or root of something that is not positive."
+    )
+    return general("not-finite", text)
+
+
+def _is_extreme(trial: Trial) -> bool:
+    arrays = trial.arrays.values()
+    sizes = np.prod([max(largest(array), 1) for array in arrays])
+    return bool(sizes >= EXTREME or any(array.size >= 200 for array in arrays))
+
+
+def fixed_result(inquiry: Inquiry) -> Hint | None:
+    first = inquiry.first
+    if not first or not first.mismatch or first.fault not in ("values", "shape"):
+        return None
+    others = [trial for trial in inquiry.sample[1:] if not trial.got.error]
+    if len(others) < 2 or any(likeness(t.got, first.got, first.close) < Likeness.SAME for t in others):
+        return None
+    if all(likeness(t.example.reference, first.example.reference, first.close) for t in others):
+        return None
+    if isinstance(first.got.value, bool | np.bool_):
+        text = _(
+            "Your function gave {answer} for every input that we tried. When would it give the other answer?"
+        )
+        return general("fixed", text.format(answer=bool(first.got.value)))
+    text = _(
+        "Your function gave the same result for every input that we tried. "
+        "Work it out from the parameters, not from fixed numbers or the notebook's variables."
+    )
+    return general("fixed", text)
+
+
+def handed_back(inquiry: Inquiry) -> Hint | None:
+    """The result is an argument as it came, or a position in one."""
+    for key, own in inquiry.first.arrays.items() if inquiry.first else ():
+
+        def is_it(pair: Pair, key: int | str = key) -> bool:
+            return key in pair.trial.arrays and near(pair.got, pair.trial.arrays[key])
+
+        def is_position(pair: Pair, key: int | str = key) -> bool:
+            choices = pair.trial.arrays.get(key, np.empty(0)).ravel()
+            return pair.got.size == pair.want.size == 1 and _picks(pair.got, choices, pair.want)
+
+        if holds(inquiry.pairs, is_it):
+            text = _(
+                "Your result is just `{name}`, as it came in. "
+                "Check what you return, and that you keep your work."
+            )
+            return general("unchanged", text.format(name=inquiry.name(key)))
+        if own.ndim == 1 and holds(inquiry.pairs, is_position):
+            text = _("You return a position in `{name}`. The exercise asks for the value at that position.")
+            return general("position", text.format(name=inquiry.name(key)))
+    return None
+
+
+def _picks(position: np.ndarray, choices: np.ndarray, value: np.ndarray) -> bool:
+    at = position.item()
+    return whole(position) and 0 <= at < len(choices) and bool(choices[int(at)] == value.item())
+
+
+def unrepeatable(inquiry: Inquiry) -> Hint | None:
+    first = inquiry.first
+    if not first or not first.call.args or first.got.error or count(arguments(first.call)) > 10_000:
+        return None
+    again = inquiry.ask(first.call)
+    if not again or again.error or isinstance(again.value, Handle) or not count(again.value):
+        return None
+    if likeness(again, first.got, first.close) > Likeness.DIFFERENT or not _is_plain(first):
+        return None
+    if profile(first.example).draws:
+        text = _(
+            "The same generator gave different results. Take all randomness from the one that you are given."
+        )
+    else:
+        text = _(
+            "The same call gave two different results. "
+            "Look for random numbers, or a value kept between calls."
+        )
+    return general("unrepeatable", text)
+
+
+def _is_plain(trial: Trial) -> bool:
+    """Whether the result equals itself, as one that holds nan or objects may not."""
+    return likeness(trial.got, trial.got, trial.close) is Likeness.IDENTICAL

@@ -1,0 +1,192 @@
+"""The student's answers to a few more examples, asked for only as a diagnosis needs them."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+from grader.feedback.arrays import MANY, arguments, count, near, numeric_arguments, reals, whole
+from grader.feedback.observation import Ask, Call, Example, Failure, Hint, Oracle
+from grader.i18n import _
+from grader.values.close import Close, Mismatch, close
+from grader.values.outcome import Outcome
+
+ASKS = 48  # calls of the student's code for one explanation, at most
+SMALLEST = 3  # examples that every wrong answer is asked, so that equal answers can be told
+SPREAD = 3  # further examples, from small to large; three times as many where results are yes or no
+LARGE = 3000  # entries in an example that is not worth asking again
+
+
+def general(kind: str, text: str) -> Hint:
+    return Hint(text, f"general:{kind}")
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """What diagnoses want to know of an example. It is worked out once, for the whole class."""
+
+    arrays: Mapping[int | str, np.ndarray]  # the numeric arguments
+    size: int
+    draws: bool  # it takes a generator, so right answers differ
+
+
+@lru_cache(maxsize=512)
+def profile(example: Example) -> Profile:
+    values = list(arguments(example.call).values())
+    return Profile(
+        numeric_arguments(example.call),
+        count(values) + count(example.reference.value),
+        example.close is None and any(isinstance(value, np.random.Generator) for value in values),
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """An example, and what the student's code did for it."""
+
+    example: Example
+    got: Outcome
+
+    @property
+    def call(self) -> Call:
+        return self.example.call
+
+    @property
+    def arrays(self) -> Mapping[int | str, np.ndarray]:
+        return profile(self.example).arrays
+
+    @cached_property
+    def close(self) -> Close:
+        return close(self.example.reference.value) if self.example.close is None else self.example.close
+
+    @cached_property
+    def mismatch(self) -> Mismatch | None:
+        if self.got.error or self.example.reference.error:
+            return None
+        found = self.close.mismatch(self.got.value)
+        return None if found and found.stage == "values" and profile(self.example).draws else found
+
+    @cached_property
+    def fault(self) -> str:
+        """A word for the way in which it is wrong, or "" if it is right."""
+        got, reference = self.got, self.example.reference
+        if got.error:
+            is_meant = reference.error is not None and reference.error.kinds[0] in got.error.kinds
+            return "" if is_meant else "".join(got.error.kinds[:1]) or "error"
+        if reference.error:
+            return "no error"
+        if self.mismatch:
+            return self.mismatch.stage
+        if set(got.changed) - set(reference.changed):
+            return "changed"
+        return (
+            "printed" if reference.value is None and got.printed.split() != reference.printed.split() else ""
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    """The student's numbers and the right ones, all finite."""
+
+    got: np.ndarray
+    want: np.ndarray
+    trial: Trial
+
+    def near(self, got: Any, expected: Any) -> bool:
+        """Agreement, with a little more slack than the test allows."""
+        return near(got, expected, max(self.trial.close.rtol, 1e-5), self.trial.close.atol)
+
+
+class Inquiry:
+    """One failure under study. `first` is its own trial, where the right result is known."""
+
+    def __init__(self, oracle: Oracle, failure: Failure, ask: Ask) -> None:
+        self.oracle = oracle
+        self.failure = failure
+        self._ask = ask
+        self._asks_left = ASKS
+        example = failure.example or self._example_for(failure)
+        self.first = Trial(example, failure.outcome) if example and failure.outcome else None
+        self._trials: dict[Example, Trial | None] = {example: self.first} if example and self.first else {}
+
+    def _example_for(self, failure: Failure) -> Example | None:
+        if failure.call is None or failure.outcome is None:
+            return None
+        if failure.compared and failure.compared[0] is failure.outcome.value:
+            return Example(failure.call, Outcome(failure.compared[1].expected), failure.compared[1])
+        return None
+
+    def ask(self, call: Call) -> Outcome | None:
+        """What the student's code does for `call`. None once it stops answering, or answers too much."""
+        outcome = self._ask(call) if self._asks_left else None
+        if outcome is None or count(outcome.value) > MANY:
+            self._asks_left = 0
+            return None
+        self._asks_left -= 1
+        return outcome
+
+    def trials(self, examples: Iterable[Example]) -> Iterator[Trial]:
+        for example in examples:
+            if example not in self._trials:
+                outcome = self.ask(example.call)
+                self._trials[example] = Trial(example, outcome) if outcome else None
+            if trial := self._trials[example]:
+                yield trial
+
+    def retry(self, trial: Trial, call: Call) -> Trial | None:
+        """The student's outcome for another call, held against the right result of `trial`."""
+        outcome = self.ask(call)
+        return replace(trial, got=outcome) if outcome else None
+
+    @cached_property
+    def examples(self) -> list[Example]:
+        """Those of the failing function that are cheap to ask, smallest first."""
+        name = self.failure.call.name if self.failure.call else self.oracle.name
+        return [e for e in self.oracle.examples if e.call.name == name and profile(e).size <= LARGE]
+
+    @cached_property
+    def sample(self) -> list[Trial]:
+        """The failure's own trial, the smallest examples, and a spread of the others."""
+        rest = self.examples[SMALLEST:]
+        right = reals(rest[0].reference.value) if rest else None
+        wanted = SPREAD * (3 if right is not None and right.size == 1 and whole(right) else 1)
+        spread = [rest[(2 * i + 1) * len(rest) // (2 * wanted)] for i in range(wanted)] if rest else []
+        own = [self.first.example] if self.first else []
+        return list(self.trials(dict.fromkeys([*own, *self.examples[:SMALLEST], *spread])))
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        """The sample's numbers, from the part of the result that is wrong. The failure's own come first."""
+        if not self.first or not self.first.mismatch or not (own := _pair(self.first, self.first.mismatch)):
+            return []
+        others = (_pair(trial, self.first.mismatch) for trial in self.sample[1:])
+        return [own, *filter(None, others)]
+
+    def name(self, key: int | str) -> str:
+        """An argument's name, as the student knows it."""
+        call, names = self.failure.call, self.oracle.parameters
+        if isinstance(key, str):
+            return key
+        if call and call.name == self.oracle.name and 0 <= key < len(names):
+            return names[key]
+        return _("argument {number}").format(number=key + 1)
+
+
+def _pair(trial: Trial, mismatch: Mismatch) -> Pair | None:
+    if trial.got.error or trial.example.reference.error:
+        return None
+    got, want = (reals(_part(value, mismatch.path)) for value in (trial.got.value, trial.close.expected))
+    if got is None or want is None or not got.size or not want.size:
+        return None
+    return Pair(got, want, trial) if np.isfinite(got).all() and np.isfinite(want).all() else None
+
+
+def _part(value: Any, path: tuple[Any, ...]) -> Any:
+    try:
+        for key in path:
+            value = value[key]
+    except (LookupError, TypeError):
+        return None
+    return value

@@ -1,0 +1,87 @@
+"""How alike two outcomes of one call are."""
+
+import re
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+
+from grader.feedback.arrays import reals
+from grader.values.close import Close
+from grader.values.outcome import Outcome, Raised
+
+SLACK = 1e-4  # two ways of coding one wrong formula can differ by more than two right ones
+STANDARD_ERRORS = 5
+
+
+class Likeness(IntEnum):
+    DIFFERENT = 0
+    MUTE = 1  # only one has an answer; the other raised or overflowed
+    LOOSE = 2  # the same numbers or kind of error, but another shape, message or changed argument
+    SAME = 3
+    IDENTICAL = 4  # nothing that a test could see tells them apart
+
+
+def likeness(one: Outcome, other: Outcome, tolerance: Close, draws: bool = False) -> Likeness:
+    """With `draws` the values are random samples, which are the same if their distributions are."""
+    if one.error and other.error:
+        return _of_errors(one.error, other.error)
+    if one.error or other.error:
+        return Likeness.MUTE
+    found = _of_values(one.value, other.value, tolerance, draws)
+    if set(one.changed) != set(other.changed):
+        return min(found, Likeness.LOOSE)
+    if one.printed != other.printed:
+        is_all_there_is = one.value is None and not (one.printed and other.printed)
+        return min(found, Likeness.LOOSE if is_all_there_is else Likeness.SAME)
+    return found
+
+
+def _of_errors(one: Raised, other: Raised) -> Likeness:
+    if one.kinds[:1] != other.kinds[:1]:
+        return Likeness.MUTE
+    if one.message == other.message:
+        return Likeness.IDENTICAL
+    gists = {re.sub(r"[\d,() ]+", "", error.message[:200]) for error in (one, other)}
+    return Likeness.SAME if len(gists) == 1 else Likeness.LOOSE
+
+
+def _of_values(one: Any, other: Any, tolerance: Close, draws: bool) -> Likeness:
+    slack = Close(other, max(tolerance.rtol, SLACK), tolerance.atol)
+    mismatch = slack.mismatch(one)
+    if mismatch is None:
+        is_exact = Close(other, tolerance.rtol, tolerance.atol).mismatch(one) is None
+        return Likeness.IDENTICAL if is_exact and _style(one) == _style(other) else Likeness.SAME
+    first, second = reals(one), reals(other)
+    if first is None or second is None or first.squeeze().shape != second.squeeze().shape:
+        return Likeness.DIFFERENT
+    best = Likeness.SAME if first.shape == second.shape else Likeness.LOOSE
+    first = first.reshape(second.shape)
+    finite, also_finite = np.isfinite(first), np.isfinite(second)
+    if draws:
+        return best if _one_distribution(first, second) else Likeness.DIFFERENT
+    both = finite & also_finite
+    if best is Likeness.SAME and both.all():
+        return Likeness.DIFFERENT
+    if Close(second[both], slack.rtol, slack.atol).mismatch(first[both]):
+        return Likeness.DIFFERENT
+    return best if (finite == also_finite).all() else Likeness.MUTE
+
+
+def _style(value: Any) -> tuple[type, str]:
+    return type(value), value.dtype.kind if isinstance(value, np.ndarray) else ""
+
+
+def _one_distribution(first: np.ndarray, second: np.ndarray) -> bool:
+    """Whether two samples, a row to a draw, agree in their means and in the means of their products."""
+    if first.ndim == 0 or len(first) < 30:
+        return True
+    moments = []
+    for sample in (first, second):
+        columns = np.ascontiguousarray(sample.reshape(len(sample), -1).T[:4])
+        products = [a * b for i, a in enumerate(columns) for b in columns[i:]]
+        steps = np.abs(np.diff(columns))  # sorted or repeated draws have small ones
+        terms = [*columns, *products, *steps]
+        moments.append(np.array([(term.mean(), term.var() / len(term)) for term in terms]).reshape(-1, 2).T)
+    (mean, variance), (other_mean, other_variance) = moments
+    return bool((np.abs(mean - other_mean) <= STANDARD_ERRORS * np.sqrt(variance + other_variance)).all())

@@ -1,0 +1,43 @@
+"""When a pattern in the student's numbers may be believed."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+
+from grader.feedback.arrays import whole
+from grader.feedback.inquiry import Pair, general
+from grader.feedback.observation import Hint
+
+Pattern = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray] | None]
+"""Turns the student's numbers and the right ones into two arrays that agree if the pattern is there."""
+
+
+def holds(pairs: Sequence[Pair], test: Callable[[Pair], bool], needed: int = 2) -> bool:
+    """Whether `test` is true of the failure, and of `needed` wrong answers to different examples.
+
+    One example in five may break it, as an extreme one does where the student clips. None may where the
+    results are whole numbers, which agree by chance.
+    """
+    if not pairs or not test(pairs[0]):
+        return False
+    agreeing = [pairs[0], *filter(test, pairs[1:])]
+    if len({pair.want.tobytes() for pair in agreeing if pair.trial.mismatch}) < needed:
+        return False
+    if needed > 1 and all(whole(pair.want) for pair in agreeing):
+        return len(agreeing) == len(pairs) and sum(pair.want.size for pair in agreeing) >= 4
+    return len(pairs) - len(agreeing) <= len(pairs) // 5
+
+
+def first_pattern(
+    pairs: Sequence[Pair], patterns: Iterable[tuple[str, Pattern, str]], needed: int = 2
+) -> Hint | None:
+    """The hint of the first (kind, pattern, text) that holds."""
+    for kind, pattern, text in patterns:
+
+        def fits(pair: Pair, pattern: Pattern = pattern) -> bool:
+            sides = pattern(pair.got, pair.want)
+            return sides is not None and pair.near(*sides)
+
+        if holds(pairs, fits, needed):
+            return general(kind, text)
+    return None

@@ -1,0 +1,164 @@
+"""Hints found by altering one argument and asking the student's code again."""
+
+from collections.abc import Callable, Iterator
+from itertools import combinations, islice
+
+import numpy as np
+
+from grader.feedback.arrays import altered, largest, whole
+from grader.feedback.inquiry import Inquiry, Pair, Trial, general, profile
+from grader.feedback.likeness import Likeness, likeness
+from grader.feedback.observation import Call, Hint
+from grader.i18n import _
+from grader.values.close import close
+
+PROBES = 16  # guesses at how an argument is misread
+Key = int | str
+Change = Callable[[Trial], Call | None]
+
+
+def _witnesses(inquiry: Inquiry) -> list[Trial]:
+    """Wrong answers, to different examples, that are too particular to come about by chance."""
+
+    def is_clear(pair: Pair) -> bool:
+        is_rich = not whole(pair.want) or pair.want.size > 7
+        is_wrong = pair.got.shape != pair.want.shape or not pair.near(pair.got, pair.want)
+        return is_rich and is_wrong and not profile(pair.trial.example).draws and largest(pair.got) > 1e-6
+
+    pairs = inquiry.pairs
+    if not pairs or not pairs[0].trial.mismatch:
+        return []
+    alike = [pair.trial for pair in pairs if pair.trial.arrays.keys() == pairs[0].trial.arrays.keys()]
+    found = [pair.trial for pair in pairs if pair.trial in alike and is_clear(pair)]
+    return found[:3] if len(found) > 1 else []
+
+
+def ignored_argument(inquiry: Inquiry) -> Hint | None:
+    witnesses = _witnesses(inquiry)
+    for key in witnesses[0].arrays if witnesses else ():
+        if all(_has_no_effect(inquiry, trial, key) for trial in witnesses):
+            text = _("Your result stays the same when `{name}` changes, though the right one depends on it.")
+            advice = _("Is it left out, overwritten, or replaced by a fixed number or a notebook variable?")
+            return general("ignored", f"{text.format(name=inquiry.name(key))} {advice}")
+    return None
+
+
+def _has_no_effect(inquiry: Inquiry, trial: Trial, key: Key) -> bool:
+    array = trial.arrays[key]
+    if not whole(array):
+        new = array * np.linspace(0.55, 0.9, array.size).reshape(array.shape)
+    else:
+        new = np.roll(array, 1) if array.ndim else array - 1 if array > 0 else array + 1
+    return _is_unmoved(inquiry, trial, key, new)
+
+
+def _is_unmoved(inquiry: Inquiry, trial: Trial, key: Key, new: np.ndarray) -> bool:
+    """Whether a new value for one argument moves the right result, and not the student's."""
+    array, call = trial.arrays[key], altered(trial.call, {key: new})
+    got = None if np.array_equal(new, array) else inquiry.ask(call)
+    if got is None or got.error or close(got.value, rtol=1e-12, atol=0).mismatch(trial.got.value):
+        return False
+    right = inquiry.oracle.reference(call)
+    if right is None:  # the self-check has no reference; but tests vary only what matters
+        return len({profile(e).arrays.get(key, array).tobytes() for e in inquiry.examples}) > 1
+    return not right.error and likeness(right, trial.example.reference, trial.close) is Likeness.DIFFERENT
+
+
+def misread_argument(inquiry: Inquiry) -> Hint | None:
+    """If altering the input in some way makes the student's result right, the code misreads it that way."""
+    witnesses = _witnesses(inquiry)
+    for kind, change, text in islice(_guesses(inquiry, witnesses[0]), PROBES) if witnesses else ():
+        if all(_mends(inquiry, trial, change(trial)) for trial in witnesses):
+            return general(kind, text)
+    return None
+
+
+def _mends(inquiry: Inquiry, trial: Trial, call: Call | None) -> bool:
+    retried = inquiry.retry(trial, call) if call else None
+    return retried is not None and not retried.got.error and not retried.mismatch
+
+
+def _guesses(inquiry: Inquiry, trial: Trial) -> Iterator[tuple[str, Change, str]]:
+    arrays = trial.arrays
+    acts = _("Your result is what the right formula gives with {other} in place of `{name}`.")
+    advice = _("Check how `{name}` enters your formula.")
+    for key, array in sorted(arrays.items(), key=lambda item: item[1].ndim):
+        for other, undo in _misreadings(array):
+            name = inquiry.name(key)
+            text = f"{acts.format(other=other.format(f'`{name}`'), name=name)} {advice.format(name=name)}"
+            yield "misread", _with(key, undo), text
+    if any(array.ndim for array in arrays.values()):
+        text = _("Your result leaves out the first or the last item. Check where your loop starts and ends.")
+        yield "skipped", lambda trial: _padded(trial, -1), text
+        yield "skipped", lambda trial: _padded(trial, 0), text
+    for one, another in combinations(arrays, 2):
+        if arrays[one].shape == arrays[another].shape and whole(arrays[one]) == whole(arrays[another]):
+            text = _("Your result is right with `{one}` and `{other}` swapped. Check which plays which part.")
+            yield (
+                "swapped",
+                _swapped(one, another),
+                text.format(one=inquiry.name(one), other=inquiry.name(another)),
+            )
+
+
+def _misreadings(array: np.ndarray) -> Iterator[tuple[str, Callable[[np.ndarray], np.ndarray]]]:
+    """What code may use in an argument's place, with the change to the argument that makes up for it."""
+    if array.ndim == 0 and whole(array) and array >= 0:
+        yield "{} − 1", lambda a: a + 1
+        yield "{} + 1", lambda a: np.maximum(a - 1, 0)
+    if whole(array) and (array.ndim or array > 5):
+        return
+    if array.ndim < 2 and array.min() > (0 if array.ndim else 1e-4):  # a smaller number is a tolerance
+        yield "√{}", np.square
+        yield "{}²", np.sqrt
+    if array.ndim == 0 and array > 1e-4:
+        yield "2 × {}", lambda a: a / 2
+        yield "{}/2", lambda a: a * 2
+        yield "√2 × {}", lambda a: a / np.sqrt(2)
+        yield "{}/√2", lambda a: a * np.sqrt(2)
+        yield "−{}", np.negative
+        yield ("1 − {}", lambda a: 1 - a) if array < 1 else ("1/{}", np.reciprocal)
+    if array.ndim == 2 and array.shape[0] == array.shape[1]:
+        yield "{}ᵀ", np.transpose
+
+
+def _with(key: Key, undo: Callable[[np.ndarray], np.ndarray]) -> Change:
+    return lambda trial: altered(trial.call, {key: undo(trial.arrays[key])})
+
+
+def _swapped(one: Key, other: Key) -> Change:
+    return lambda trial: altered(trial.call, {one: trial.arrays[other], other: trial.arrays[one]})
+
+
+def _padded(trial: Trial, end: int) -> Call | None:
+    """The call with the first or last row of its data repeated, for a loop that skips that row."""
+    arrays = {key: array for key, array in trial.arrays.items() if array.ndim and len(array)}
+    rows = max(map(len, arrays.values()), default=0)
+    order = [0, *range(rows)] if end == 0 else [*range(rows), rows - 1]
+    return (
+        altered(trial.call, {key: a[order] for key, a in arrays.items() if len(a) == rows}) if rows else None
+    )
+
+
+def partly_used(inquiry: Inquiry) -> Hint | None:
+    """The result rests on one row or one column of an argument, where the right one rests on all."""
+    witnesses = _witnesses(inquiry)
+    for key, array in witnesses[0].arrays.items() if witnesses else ():
+        parts = {1: [np.s_[:1], np.s_[-1:]], 2: [np.s_[:, :1]]}.get(array.ndim, [])
+        for part in parts:
+            if all(_rests_on(inquiry, trial, key, part) for trial in witnesses):
+                if array.ndim == 1:
+                    text = _("Only one entry of `{name}` affects your result, though all of them should.")
+                else:
+                    text = _(
+                        "Only the first column of `{name}` affects your result, though all of them should."
+                    )
+                return general("partly-used", text.format(name=inquiry.name(key)))
+    return None
+
+
+def _rests_on(inquiry: Inquiry, trial: Trial, key: Key, part: slice | tuple[slice, slice]) -> bool:
+    array = trial.arrays[key]
+    if array.ndim != (1 if isinstance(part, slice) else 2) or not array.size:
+        return False
+    return _is_unmoved(inquiry, trial, key, np.broadcast_to(array[part], array.shape).copy())

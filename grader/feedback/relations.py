@@ -1,0 +1,192 @@
+"""Hints for numbers that are a simple function of the right ones."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from grader.feedback.arrays import near, whole
+from grader.feedback.factors import factor, offset
+from grader.feedback.inquiry import Inquiry, Pair, general
+from grader.feedback.observation import Hint
+from grader.feedback.patterns import Pattern, first_pattern, holds
+from grader.feedback.shapes import slip
+from grader.i18n import _
+
+Patterns = Iterator[tuple[str, Pattern, str]]
+
+
+def aligned(inquiry: Inquiry) -> list[Pair]:
+    """The pairs that can be compared entry by entry, if the failure's own can."""
+    pairs = [
+        pair if pair.got.shape == pair.want.shape else replace(pair, got=pair.got.reshape(pair.want.shape))
+        for pair in inquiry.pairs
+        if pair.got.shape == pair.want.shape or pair.got.squeeze().shape == pair.want.squeeze().shape
+    ]
+    is_own = pairs and pairs[0].trial is inquiry.first
+    return pairs if is_own and not near(pairs[0].got, pairs[0].want, 1e-12, 0) else []
+
+
+def related_values(inquiry: Inquiry) -> Hint | None:
+    pairs = aligned(inquiry)
+    if not pairs:
+        return None
+    if len(inquiry.examples) < 2:  # a plain variable: only what a single number can show
+        return first_pattern(pairs, _evident(), needed=1)
+    hint = (
+        first_pattern(pairs, _evident())
+        or first_pattern(pairs, _discrete())
+        or first_pattern(pairs, _functions())
+        or first_pattern(pairs, _orders())
+        or factor(inquiry, pairs)
+        or offset(inquiry, pairs)
+        or _unnormalised(pairs)
+    )
+    advice = slip(inquiry.pairs[0].got, pairs[0].want, pairs[0].trial)
+    return replace(hint, text=f"{hint.text} {advice}".strip()) if hint else None
+
+
+def _evident() -> Patterns:
+    yield (
+        "sign",
+        lambda g, w: (g, -w),
+        _(
+            "Your result has the right size but the opposite sign. "
+            "Look for a lost minus, or a reversed difference."
+        ),
+    )
+    yield (
+        "complement",
+        lambda g, w: (g, 1 - w),
+        _(
+            "Your result is 1 minus the right one: it belongs to the opposite case. "
+            "Check which case is asked for."
+        ),
+    )
+    yield (
+        "percent",
+        lambda g, w: (g / 100, w),
+        _("Your result is 100 times the right one. Did you give a percentage where a fraction is asked for?"),
+    )
+    yield (
+        "reciprocal",
+        lambda g, w: (1 / g, w),
+        _("Your result is 1 divided by the right one. Check what goes above the line and what goes below."),
+    )
+    rounded = _("Your result is the right one, rounded. Keep all the digits, and round only when you print.")
+    for decimals in (2, 3, 4, 5, 6):
+        yield "rounded", _rounded(decimals), rounded
+
+
+def _rounded(decimals: int) -> Pattern:
+    return lambda g, w: (g, w.round(decimals)) if near(g, g.round(decimals), 1e-12, 0) else None
+
+
+def _discrete() -> Patterns:
+    cut = _(
+        "Your result is the right one with its fractions cut off. "
+        "Look for `//`, `int`, or an array of integers that you store the results in."
+    )
+    yield "truncated", lambda g, w: (g, np.trunc(w)), cut
+    yield "truncated", lambda g, w: (g, np.floor(w)), cut
+    rounded = _("Your result is the right one, rounded. Keep all the digits, and round only when you print.")
+    yield "rounded", _rounded(0), rounded
+    yield "rounded", _rounded(1), rounded
+    undecided = _(
+        "You return the scores or probabilities. The exercise asks for the decision that they lead to."
+    )
+    yield "undecided", lambda g, w: None if whole(g) else ((g > 0.5) * 1.0, w), undecided
+    yield "undecided", lambda g, w: None if whole(g) else ((g > 0) * 1.0, w), undecided
+    yield (
+        "labels",
+        lambda g, w: (g, 2 * w - 1) if whole(w) else None,
+        _("Your decisions are right, but written as −1 and 1. Check which labels the exercise asks for."),
+    )
+
+
+def _functions() -> Patterns:
+    yield (
+        "absolute",
+        lambda g, w: (g, abs(w)),
+        _("Your result is the absolute value of the right one. The sign matters here."),
+    )
+    yield (
+        "square",
+        lambda g, w: (g, w * w),
+        _(
+            "Your result is the square of the right one. "
+            "Look for a missing square root, a factor used twice, or a missing ½ in an exponent."
+        ),
+    )
+    yield (
+        "root",
+        lambda g, w: (g, np.sqrt(w)),
+        _(
+            "Your result is the square root of the right one. "
+            "Check whether the squared quantity is asked for, or whether an exponent is halved."
+        ),
+    )
+    yield (
+        "log",
+        lambda g, w: (g, np.log(w)),
+        _("Your result is the logarithm of the right one. The exercise asks for the quantity itself."),
+    )
+    yield (
+        "exp",
+        lambda g, w: (np.log(g), w),
+        _("The right result is the logarithm of yours. Check where the formula takes a logarithm."),
+    )
+    yield (
+        "logit",
+        lambda g, w: (1 / (1 + np.exp(-g)), w),
+        _("Your result is the score before it is squashed to between 0 and 1. The last step is missing."),
+    )
+    yield (
+        "cumulative",
+        lambda g, w: (g, w.cumsum(-1)) if w.ndim else None,
+        _("Your entries are running totals of the right ones. Does a sum start afresh for each entry?"),
+    )
+
+
+def _orders() -> Patterns:
+    yield (
+        "transposed",
+        lambda g, w: (g.T, w),
+        _("Your result is the transpose of the right one. Check which index runs down the rows."),
+    )
+    backwards = _("Your entries are right, but in reverse order. Check which one should come first.")
+    yield "reversed", lambda g, w: (g[..., ::-1], w) if w.ndim else None, backwards
+    yield "reversed", lambda g, w: (g[::-1], w) if w.ndim else None, backwards
+    yield (
+        "order",
+        lambda g, w: (np.sort(g, axis=None), np.sort(w, axis=None)),
+        _("Your entries are right, but in another order. Check where each one belongs."),
+    )
+
+
+def _unnormalised(pairs: list[Pair]) -> Hint | None:
+    """The right result sums to 1, as a whole, by rows or by columns, and the student's does not."""
+    ways = {
+        -1: _("Each row of the right result sums to 1, and yours do not."),
+        0: _("Each column of the right result sums to 1, and yours do not."),
+        None: _("The right result sums to 1, and yours does not."),
+    }
+    instead = {
+        -1: _("Your rows sum to 1 instead."),
+        0: _("Your columns sum to 1 instead."),
+        None: _("Your whole table sums to 1 instead."),
+    }
+    axes = list(ways) if pairs[0].want.ndim == 2 else [None]
+    pairs = [pair for pair in pairs if pair.want.ndim == pairs[0].want.ndim]
+    meant = [axis for axis in axes if all(pair.near(pair.want.sum(axis), 1) for pair in pairs)]
+    if not meant or pairs[0].want.size < 2 or sum(not p.near(p.got.sum(meant[0]), 1) for p in pairs) < 2:
+        return None
+    axis = meant[0]
+    for other in axes:
+        if all(pair.near(pair.got.sum(other), 1) for pair in pairs):
+            return general("axis", f"{ways[axis]} {instead[other]} {_('Check which axis you work along.')}")
+    if holds(pairs, lambda pair: pair.near(pair.got / pair.got.sum(axis, keepdims=True), pair.want)):
+        advice = _("Your proportions are right, so check what you divide by.")
+    else:
+        advice = _("Work out by hand what your entries add up to, and why.")
+    return general("unnormalised", f"{ways[axis]} {advice}")
