@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from grader.errors import GradewellError
@@ -19,19 +19,19 @@ def claim(out: Path) -> Iterator[Gradebook]:
     made = [folder for folder in (out, *out.parents) if not folder.exists()]
     out.mkdir(mode=0o700, parents=True, exist_ok=True)
     busy = f"Another 'grader grade' is writing to {out}. Run this again when it has finished."
-    abandon = False
-    try:
-        with exclusively(out / WORKSHOP / "grading.lock", 2.0, busy):
-            fresh = not (out / FILENAME).exists()
+    with ExitStack() as afterwards, exclusively(out / WORKSHOP / "grading.lock", 2.0, busy):
+        fresh, empty = not (out / FILENAME).exists(), False
+        try:
             with Gradebook(out, create=True) as book:
                 try:
                     yield book
                 except (GradewellError, OSError):
-                    abandon = fresh and not has_results(book)
+                    empty = not has_results(book)
                     raise
-    finally:
-        if abandon:
-            _remove(out, made)
+        finally:
+            if fresh and empty:
+                (out / FILENAME).unlink(missing_ok=True)
+                afterwards.callback(_remove, out, made)
 
 
 def _check(out: Path) -> None:
@@ -50,7 +50,6 @@ def _check(out: Path) -> None:
 
 def _remove(out: Path, made: list[Path]) -> None:
     with suppress(OSError):  # someone else has put something there meanwhile
-        (out / FILENAME).unlink()
         shutil.rmtree(out / WORKSHOP)
         for folder in made:
             folder.rmdir()

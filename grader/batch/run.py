@@ -20,7 +20,7 @@ from grader.batch.folder import claim
 from grader.batch.summary import Summary, summarise
 from grader.course.topic import Course, Topic
 from grader.errors import GradewellError, Unreadable
-from grader.gradebook.attempts import receive, work
+from grader.gradebook.attempts import Receipt, receive, work
 from grader.gradebook.book import Gradebook
 from grader.gradebook.grading import record, ungraded
 from grader.gradebook.records import Assignment, Edition, Part
@@ -66,6 +66,7 @@ def grade(
     lists = [None if path is None else Path(path) for path in (roster, extensions)]
     _check(sources, seed, jobs)
     with claim(Path(out)) as book, ExitStack() as stack:
+        own = [book.folder, *filter(None, lists)]  # the instructor's, wherever they lie
         earlier = book.recall("assignment", Assignment)
         edition = _edition(lesson, book, earlier, seed, lang)
 
@@ -73,27 +74,27 @@ def grade(
         def judge() -> "Judge":
             from grader.judge.judge import Judge  # brings numpy and pytest, which a rerun may not need
 
-            private = [book.folder, *sources, *filter(None, lists)]
+            private = [*own, *sources]
             return stack.enter_context(Judge(lesson, edition.seed, edition.lang, trust_submissions, private))
 
         assignment = _assignment(lesson, edition, earlier, judge)
         wanted = [exercise.name for exercise in assignment.exercises]
         known = book.people()
         with collect(
-            sources, lesson.name, zip_encoding=zip_encoding, wanted=wanted, skip=[book.folder], known=known
+            sources, lesson.name, zip_encoding=zip_encoding, wanted=wanted, skip=own, known=known
         ) as submissions:
             people = {person.student: person for person in list[Person]([*known, *submissions])}
             class_lists = ClassLists(book, lesson.settings, list(people.values()), *lists)
             book.begin(assignment)
             with i18n.speaking(lesson.messages(edition.lang)):
-                superseded = _receive(book, submissions)
+                receipts = _receive(book, submissions)
         class_lists.apply()
         note_look(book)
         if waiting := ungraded(book):
             _judge_all(book, judge(), waiting, jobs, cluster, progress)
         stack.close()
         publish(book)
-        return summarise(book, len(waiting), superseded, class_lists.notes)
+        return summarise(book, len(waiting), receipts, class_lists.notes)
 
 
 def _check(sources: Sequence[Path], seed: int | None, jobs: int | None) -> None:
@@ -132,13 +133,12 @@ def _assignment(
     return Assignment(topic.name, title, str(topic.course), edition, exercises, topic.questions, secret)
 
 
-def _receive(book: Gradebook, submissions: Sequence[Submission]) -> list[str]:
-    """Keep the submissions. Returns the students for whom a later one was there already."""
-    superseded = []
+def _receive(book: Gradebook, submissions: Sequence[Submission]) -> dict[str, Receipt]:
+    receipts: dict[str, Receipt] = {}
     for burst in _bursts(submissions, 8 * BURST):
         with book.db.transaction():
-            superseded += [handed.student for handed in burst if not receive(book, handed)]
-    return superseded
+            receipts |= {handed.student: receive(book, handed) for handed in burst}
+    return receipts
 
 
 def _judge_all(

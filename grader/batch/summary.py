@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
+from grader.gradebook.attempts import Receipt
 from grader.gradebook.book import Gradebook
 from grader.gradebook.history import Move, take_moves
 from grader.gradebook.records import Attendance
@@ -106,10 +107,10 @@ def _some(names: Sequence[str], separator: str = ", ") -> str:
     return separator.join(names[:_NAMED]) + more
 
 
-def summarise(book: Gradebook, graded: int, superseded: Sequence[str], notes: Sequence[str]) -> Summary:
+def summarise(book: Gradebook, graded: int, receipts: Mapping[str, Receipt], notes: Sequence[str]) -> Summary:
     scores, faults = {}, {}
     flagged: dict[Flag, list[str]] = defaultdict(list)
-    late, untimed = [], []
+    remarks: dict[str, list[str]] = defaultdict(list)
     for standing in book.standings():
         scores[standing.student] = standing.score
         for flag in standing.flags:
@@ -119,16 +120,8 @@ def summarise(book: Gradebook, graded: int, superseded: Sequence[str], notes: Se
             elif flag.need is Need.GRADER_ERROR:
                 message = next(item.result.message for item in standing.items if item.name == flag.item)
                 faults.setdefault(f"the grader of {flag.item} failed", message)
-        if standing.lateness and standing.lateness.days:
-            late.append(standing.student)
-        elif standing.lateness and standing.lateness.submitted is None:
-            untimed.append(standing.student)
-    remarks = {
-        "Late: {}.": late,
-        "No time of submission is known, so no late penalty was taken, for {}. "
-        "Give --roster a file with a Submitted column, or Moodle's grading worksheet.": untimed,
-        "A later submission was here already, and still counts, for {}.": superseded,
-    }
+        for remark in _remarks(standing, receipts.get(standing.student)):
+            remarks[remark].append(standing.student)
     assignment = book.assignment
     return Summary(
         out=book.folder,
@@ -141,5 +134,25 @@ def summarise(book: Gradebook, graded: int, superseded: Sequence[str], notes: Se
         flagged=dict(flagged),
         faults=faults,
         attendance=book.attendance,
-        notes=(*(text.format(_some(students)) for text, students in remarks.items() if students), *notes),
+        notes=(*(text.format(_some(students)) for text, students in remarks.items()), *notes),
     )
+
+
+def _remarks(standing: Standing, receipt: Receipt | None) -> Iterator[str]:
+    """Sentences with a gap for the students that they are true of."""
+    if receipt is Receipt.SUPERSEDED:
+        yield "A later submission was here already, and still counts, for {}."
+    if receipt is Receipt.DISPLACES:
+        yield (
+            "A file from another place has replaced the earlier one for {}. "
+            "If it is someone else's, rename it and grade both files again."
+        )
+    if standing.lateness and standing.lateness.days:
+        yield "Late: {}."
+    if standing.lateness and standing.lateness.submitted is None:
+        yield (
+            "No time of submission is known, so no late penalty was taken, for {}. "
+            "Give --roster a file with a Submitted column, or Moodle's grading worksheet."
+        )
+        if standing.ids.get("late"):
+            yield "Late by an unknown time, says the LMS: {}."

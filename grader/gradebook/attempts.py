@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
+from enum import Enum, auto
 from hashlib import sha256
 
 from msgspec.json import decode
@@ -14,6 +15,12 @@ from grader.gradebook.filenames import disk_key, report_names
 from grader.gradebook.history import now
 from grader.gradebook.records import Student
 from grader.intake.submission import Submission, Work
+
+
+class Receipt(Enum):
+    COUNTS = auto()
+    DISPLACES = auto()  # it counts in place of a file from elsewhere, and only its name says whose it is
+    SUPERSEDED = auto()  # a later attempt is here already
 
 
 @dataclass(frozen=True)
@@ -32,10 +39,10 @@ class _Contents:
     refusal: str = ""  # why there is no file
 
 
-def receive(book: Gradebook, submission: Submission) -> bool:
+def receive(book: Gradebook, submission: Submission) -> Receipt:
     """Keep a submission as the student's current one, unless a later one is here already.
 
-    Returns whether it counts. Files are read only if their signature is new.
+    Files are read only if their signature is new.
     """
     with book.db.transaction():
         rows = book.db.rows(
@@ -45,13 +52,13 @@ def receive(book: Gradebook, submission: Submission) -> bool:
         )
         if not rows:
             _enrol(book, _describe(submission), _add(book, submission, _store(book, submission)))
-            return True
+            return Receipt.COUNTS
         [(details, current, digest, signature, stored)] = rows
         known = decode(details, type=Student)
         if _superseded(book, submission, known, signature):
             if not _seen(book, submission):
                 _add(book, submission, _store(book, submission))
-            return False
+            return Receipt.SUPERSEDED
         attempt = current
         # A refusal may have had a passing cause, such as the file's permissions, so look again.
         if submission.signature != signature or decode(stored, type=_Contents).refusal:
@@ -68,7 +75,8 @@ def receive(book: Gradebook, submission: Submission) -> bool:
                 "UPDATE students SET attempt = ?, person = ?, published = NULL WHERE student = ?",
                 *(attempt, encode(person), submission.student),
             )
-        return True
+        displaces = attempt != current and not person.lms and person.origin != known.origin
+        return Receipt.DISPLACES if displaces else Receipt.COUNTS
 
 
 def _describe(submission: Submission) -> Student:

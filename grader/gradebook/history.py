@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from enum import StrEnum
 
 from grader.gradebook.book import Gradebook
-from grader.gradebook.standing import TOTAL, Standing
+from grader.gradebook.standing import TOTAL
 
 
 class Cause(StrEnum):
@@ -29,9 +29,18 @@ def now() -> datetime:
 
 
 def settle(
-    book: Gradebook, student: str, cause: Cause, by: str, why: str, at: datetime | None = None
-) -> Standing:
-    """Work out a student's scores afresh, log those that differ, and put the report out of date."""
+    book: Gradebook,
+    student: str,
+    cause: Cause,
+    by: str,
+    why: str,
+    at: datetime | None = None,
+    marked: str | None = None,
+) -> None:
+    """Work out a student's scores afresh, log those that differ, and put the report out of date.
+
+    The `marked` item is logged even if its score stays: a zero, or a rival mark, is a decision too.
+    """
     standing = book.standing(student)
     before = dict(book.db.rows("SELECT item, score FROM scores WHERE student = ?", student))
     after = {**{item.name: item.score for item in standing.items}, TOTAL: standing.score}
@@ -41,7 +50,7 @@ def settle(
         [
             (student, item, before.get(item), after.get(item), by, when, why, cause)
             for item in after | before
-            if before.get(item) != after.get(item) or item not in before
+            if before.get(item) != after.get(item) or item not in before or item == marked
         ],
     )
     blank = {item.name for item in standing.items if item.result.answer == ""}
@@ -54,7 +63,6 @@ def settle(
         ],
     )
     book.db.rows("UPDATE students SET published = NULL WHERE student = ?", student)
-    return standing
 
 
 def take_moves(book: Gradebook) -> tuple[Move, ...]:

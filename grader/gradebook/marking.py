@@ -111,8 +111,12 @@ def _enter(
         "INSERT INTO marks VALUES (NULL, ?, ?, ?, ?, ?, ?)",
         *(made.id, student, item, "rival" if unseen else "in force", encode(replaces), encode(made)),
     )
-    why = made.reason or ("mark taken back" if made.points is None else "marked")
-    settle(book, student, Cause.MARK, made.by, f"{why} (merged from {source})" if source else why, made.at)
+    why = made.reason or ("left unmarked" if made.points is None else "marked")
+    if unseen:
+        why += " (without sight of the mark in force, which stays)"
+    if source:
+        why += f" (merged from {source})"
+    settle(book, student, Cause.MARK, made.by, why, made.at, item)
 
 
 def comments(book: Gradebook, question: str) -> list[str]:

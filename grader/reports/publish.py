@@ -4,8 +4,7 @@ import hashlib
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-
-from jinja2 import TemplateError, TemplateSyntaxError
+from traceback import extract_tb
 
 from grader import i18n
 from grader.errors import GradewellError, NeedsAttention
@@ -104,9 +103,13 @@ def _writing(book: Gradebook) -> Iterator[None]:
     try:
         book.workshop.mkdir(mode=0o700, exist_ok=True)
         yield
-    except TemplateError as error:
-        where = f"{error.filename}:{error.lineno}" if isinstance(error, TemplateSyntaxError) else None
-        raise GradewellError(f"{where or book.assignment.templates}: {error}. {CARRY_ON}") from None
     except OSError as error:
         where = error.filename2 or error.filename or f"in {book.folder}"
         raise NeedsAttention(f"Cannot write {where}: {error.strerror}. {CARRY_ON}") from None
+    except Exception as error:
+        # Jinja puts a template's own file and line in the traceback.
+        frames = extract_tb(error.__traceback__)
+        theirs = [frame for frame in frames if Path(frame.filename).is_relative_to(book.assignment.templates)]
+        if not theirs or isinstance(error, GradewellError):
+            raise
+        raise GradewellError(f"{theirs[-1].filename}:{theirs[-1].lineno}: {error}. {CARRY_ON}") from None

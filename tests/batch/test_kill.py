@@ -1,0 +1,118 @@
+"""After kill -9 or a full disk, the same command carries on and ends as an unbroken run does."""
+
+import os
+import random
+import shlex
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import psutil
+import pytest
+from classroom import TESTS, answers, make_course
+from support import grader, write
+
+from grader.gradebook.book import Gradebook
+from grader.gradebook.standing import TOTAL
+
+STUDENTS = 100
+GRADE = ["grade", "averages", "in", "--seed", "7", "--jobs", "2", "--out"]
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    folder = make_course(tmp_path_factory.mktemp("course"))
+    for number in range(STUDENTS):
+        spread = "max(xs)" if number % 3 else "max(xs) - min(xs)"
+        write(folder, {f"in/s{number}.ipynb": answers(spread=spread, padding=f"{number} " * 2000)})
+    assert grader(*GRADE, "unbroken", cwd=folder).returncode == 0
+    return folder
+
+
+def outcome(out):
+    files = [out / "results.json", out / "grades.csv", *(out / "reports").iterdir()]
+    with Gradebook(out) as book:
+        assert book.db.rows("PRAGMA integrity_check") == [("ok",)]
+        history = {
+            student: [(change.old, change.new) for change in book.history(student) if change.item == TOTAL]
+            for student in book.students()
+        }
+    assert (out / "index.html").read_text("utf-8").rstrip().endswith("</html>")
+    assert not list(out.rglob("*.part"))
+    return {path.name: path.read_bytes() for path in files}, history
+
+
+def alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def kill_at_random(course, out, chance):
+    """Kill the command alone, in or soon after one of its next few writes. Says if it was still running."""
+
+    def written():
+        with suppress(FileNotFoundError):
+            return os.stat(course / out / "gradebook.sqlite").st_mtime_ns
+
+    last, writes = written(), chance.randint(1, 4)
+    run = psutil.Popen([sys.executable, "-m", "grader", *GRADE, out], cwd=course, stdout=subprocess.DEVNULL)
+    deadline = time.monotonic() + 120
+    while writes and run.poll() is None and time.monotonic() < deadline:
+        time.sleep(0.002)
+        if written() != last:
+            last, writes = written(), writes - 1
+    time.sleep(chance.choice([0, chance.uniform(0, 0.3)]))
+    if run.poll() is not None:
+        return False
+    run.suspend()
+    family = run.children(recursive=True)
+    run.kill()
+    run.wait()
+    deadline = time.monotonic() + 20
+    while (strays := list(filter(alive, family))) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    for stray in strays:
+        stray.kill()
+    assert not strays
+    return True
+
+
+def test_a_batch_killed_at_random_moments_ends_like_an_unbroken_one(course):
+    chance = random.Random(1)
+    assert sum(kill_at_random(course, "killed", chance) for _ in range(5)) >= 2
+    assert grader(*GRADE, "killed", cwd=course).returncode == 0
+    assert outcome(course / "killed") == outcome(course / "unbroken")
+
+
+def test_a_killed_regrade_still_lists_every_score_that_moved(course, tmp_path):
+    course = shutil.copytree(course, tmp_path / "course")
+    write(course, {"solutions/averages/test_averages.py": TESTS.replace("points=2", "points=3")})
+    assert kill_at_random(course, "unbroken", random.Random(0))
+    assert grader(*GRADE, "unbroken", cwd=course).stdout.count("(the topic changed)") == STUDENTS
+
+
+def test_a_full_disk_is_named_and_the_batch_carries_on_when_there_is_room(course):
+    """The disk is a few megabytes of memory, mounted where only this test's processes see it."""
+    (course / "disk").mkdir()
+    private = ["unshare", "--mount", *(["--map-root-user"] if os.geteuid() else []), "sh", "-c"]
+    mount = "mount -t tmpfs -o size=16k small disk"
+    if not shutil.which("unshare") or subprocess.run([*private, mount], cwd=course).returncode:
+        pytest.skip("cannot mount a small disk here")
+    script = f"""
+        {mount} || exit
+        for size in 16k 700k 1700k 2300k 16m; do
+            mount -o remount,size=$size disk
+            {shlex.join([sys.executable, "-m", "grader", *GRADE, "disk/out"])} > /dev/null
+            echo $?
+        done
+        cp -r disk/out full
+    """
+    done = subprocess.run([*private, script], cwd=course, capture_output=True, text=True, timeout=600)
+
+    assert done.stdout.split() == ["1", "1", "1", "1", "0"], done.stderr
+    for line in done.stderr.splitlines():
+        assert line.startswith("grader: ") and ("disk is full" in line or "No space left" in line)
+    assert outcome(course / "full") == outcome(course / "unbroken")

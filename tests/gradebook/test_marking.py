@@ -1,0 +1,249 @@
+"""Marks and overrides: they count, they survive a regrade, and no marker overwrites another unseen."""
+
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from datetime import UTC, datetime
+from itertools import count
+
+import pytest
+from books import ASSIGNMENT, make_book, result, submission, unreadable
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from grader.errors import GradewellError
+from grader.gradebook.book import Gradebook
+from grader.gradebook.grading import set_lateness
+from grader.gradebook.marking import comments, conflicts, mark, merge, override
+from grader.gradebook.standing import TOTAL, Flag, Need, State
+from grader.intake.deadlines import Lateness
+from grader.results import Verdict
+
+
+@pytest.fixture
+def book(tmp_path):
+    results = [result("ann"), result("bob", median=0.0), result("cy", mean=None), unreadable("dee")]
+    with Gradebook(make_book(tmp_path / "out", results)) as book:
+        yield book
+
+
+def seen(book, student, item="why"):
+    return book.standing(student).markings[item].version
+
+
+def give(book, student, points, by="Kim", **details):
+    return mark(book, student, "why", points, by=by, version=seen(book, student), **details)
+
+
+def set_score(book, student, item, points, reason="Checked by eye."):
+    return override(book, student, item, points, by="Kim", version=seen(book, student, item), reason=reason)
+
+
+def copy_of(book, folder):
+    folder.mkdir()
+    shutil.copy(book.db.path, folder)
+    return Gradebook(folder)
+
+
+def test_a_written_answer_adds_nothing_and_is_flagged_until_it_is_marked(book):
+    before = book.standing("ann")
+    assert (before.score, before.flags) == (6, (Flag(Need.UNMARKED, "why"),))
+
+    give(book, "ann", 3, ticks=[0], comment="Give an example.")
+
+    after = book.standing("ann")
+    assert (after.score, after.flags) == (9, ())
+    assert after.items[-1].comment == "Give an example."
+    assert after.items[-1].marking.mark.rubric == ("names outliers",)
+    assert [(answer.student, answer.state) for answer in book.answers("why")] == [
+        ("ann", State.MARKED),
+        ("bob", State.UNMARKED),
+        ("cy", State.UNMARKED),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("points", "verdict"), [(4, Verdict.PASSED), (0, Verdict.WRONG), (None, Verdict.NEEDS_MARKING)]
+)
+def test_the_verdict_of_a_written_answer_follows_its_mark(book, points, verdict):
+    give(book, "ann", 2)
+    give(book, "ann", points)
+    assert book.standing("ann").items[-1].verdict is verdict
+
+
+def test_a_blank_answer_needs_no_marking(tmp_path):
+    with Gradebook(make_book(tmp_path, [result("ann", why="")])) as book:
+        assert book.standing("ann").flags == ()
+        assert book.answers("why")[0].blank
+
+
+@pytest.mark.parametrize("points", [-1, 4.5, float("nan"), float("inf")])
+def test_points_outside_the_range_are_refused(book, points):
+    with pytest.raises(GradewellError, match="from 0 to 4"):
+        give(book, "ann", points)
+    assert book.standing("ann").markings["why"].marks == ()
+
+
+def test_other_bad_marks_are_refused(book):
+    with pytest.raises(GradewellError, match="rubric"):
+        give(book, "ann", 1, ticks=[2])
+    with pytest.raises(GradewellError, match="who is marking"):
+        give(book, "ann", 1, by=" ")
+    with pytest.raises(GradewellError, match="at most"):
+        give(book, "ann", 1, comment="x" * 20_001)
+    with pytest.raises(GradewellError, match="reason"):
+        set_score(book, "bob", "median", 1, reason=" ")
+    with pytest.raises(GradewellError, match="no answer 'why'"):
+        mark(book, "dee", "why", 1, by="Kim", version="")
+    with pytest.raises(GradewellError, match="no student"):
+        mark(book, "eve", "why", 1, by="Kim", version="")
+
+
+def test_an_override_settles_a_graders_fault_and_can_be_lifted(book):
+    give(book, "cy", 4)
+    assert book.standing("cy").score is None
+    set_score(book, "cy", "mean", 2)
+    assert (book.standing("cy").score, book.standing("cy").flags) == (10, ())
+    set_score(book, "cy", "mean", None)
+    assert book.standing("cy").flags == (Flag(Need.GRADER_ERROR, "mean"),)
+
+
+def test_an_unreadable_file_can_be_given_a_total_which_is_final(book):
+    due = datetime(2031, 3, 4, tzinfo=UTC)
+    late = Lateness(due, due.replace(day=5), minutes=1440, days=1, percent=10)
+    set_lateness(book, {"ann": late, "dee": late})
+    set_score(book, "dee", TOTAL, 7)
+    assert (book.standing("dee").score, book.standing("dee").flags) == (7, ())
+    assert (book.standing("ann").score, book.standing("ann").penalty) == (5.4, 0.6)
+
+
+def test_every_change_of_a_score_says_who_when_and_why(book):
+    set_score(book, "bob", "median", 1, reason="A typo.")
+    make_book(book.folder, [result("bob", mean=0.0, median=0.0)], [submission("bob", b"new")])
+
+    totals = [change for change in book.history("bob") if change.item == TOTAL]
+    assert [(change.old, change.new, change.why) for change in totals] == [
+        (None, 2, "graded"),
+        (2, 3, "A typo."),
+        (3, 1, "a new submission"),
+    ]
+    assert [change.by.split()[0] for change in totals] == ["grader", "Kim", "grader"]
+    assert all(change.at.tzinfo for change in totals)
+
+
+def test_a_mark_of_zero_is_in_the_history_too(book):
+    give(book, "ann", 0)
+    last = book.history("ann")[-1]
+    assert (last.item, last.old, last.new, last.by) == ("why", 0, 0, "Kim")
+
+
+def test_a_mark_survives_a_regrade_and_a_rewrapped_answer(book):
+    give(book, "ann", 3, comment="Good.")
+    make_book(book.folder, [result("ann", mean=0.0, why="Outliers\npull it.")], [submission("ann", b"new")])
+    ann = book.standing("ann")
+    assert (ann.score, ann.flags, ann.items[-1].comment) == (7, (), "Good.")
+
+
+def test_a_mark_is_kept_but_flagged_once_the_answer_changes(book):
+    give(book, "ann", 3)
+    make_book(book.folder, [result("ann", why="No idea.")], [submission("ann", b"new")])
+    assert (book.standing("ann").score, book.standing("ann").flags) == (9, (Flag(Need.CHANGED, "why"),))
+    give(book, "ann", 3)
+    assert book.standing("ann").flags == ()
+
+
+def test_a_mark_for_an_answer_that_changed_while_it_was_being_read_is_flagged(book):
+    version = seen(book, "ann")
+    make_book(book.folder, [result("ann", why="No idea.")], [submission("ann", b"new")])
+    assert mark(book, "ann", "why", 4, by="Kim", version=version).state is State.CHANGED
+
+
+def test_an_override_is_flagged_once_a_fixed_test_gives_another_score(book):
+    set_score(book, "bob", "median", 1)
+    make_book(book.folder, [result("bob")])
+    assert Flag(Need.CHANGED, "median") in book.standing("bob").flags
+
+
+def test_a_marker_who_did_not_see_a_mark_does_not_overwrite_it(book):
+    version = seen(book, "ann")
+    mark(book, "ann", "why", 4, by="Kim", version=version)
+    marking = mark(book, "ann", "why", 1, by="Lee", version=version)
+
+    assert (marking.mark.by, [rival.by for rival in marking.conflicts]) == ("Kim", ["Lee"])
+    assert (book.standing("ann").score, book.standing("ann").flags) == (10, (Flag(Need.CONFLICT, "why"),))
+    assert give(book, "ann", 2).state is State.MARKED
+    assert (book.standing("ann").score, conflicts(book)) == (8, ())
+
+
+def test_markers_who_agree_are_not_in_conflict(book):
+    version = seen(book, "ann")
+    mark(book, "ann", "why", 4, by="Kim", version=version)
+    assert mark(book, "ann", "why", 4.0, by="Lee", version=version).state is State.MARKED
+
+
+def test_many_markers_at_once_lose_nothing(book):
+    version = seen(book, "ann")
+
+    def save(number):
+        with Gradebook(book.folder) as own:
+            mark(own, "ann", "why", number / 2, by=f"marker {number}", version=version)
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(save, range(8)))
+    assert sorted(2 * made.points for made in book.standing("ann").markings["why"].marks) == list(range(8))
+
+
+def test_comments_are_offered_again_commonest_first(book):
+    for student, comment in [("ann", "Typo"), ("ann", "Vague."), ("bob", "Good."), ("cy", "Good.")]:
+        give(book, student, 1, comment=comment)
+    assert comments(book, "why") == ["Good.", "Vague."]
+
+
+def test_marks_made_apart_are_merged_once_and_conflicts_are_shown(book, tmp_path):
+    give(book, "cy", 1)
+    with copy_of(book, tmp_path / "lee") as theirs:
+        give(theirs, "ann", 1, by="Lee")
+        give(theirs, "bob", 2, by="Lee")
+        give(theirs, "cy", 3, by="Lee")
+    give(book, "ann", 4)
+
+    merged = merge(book, tmp_path / "lee")
+
+    assert (merged.added, merged.conflicts) == (3, (("ann", "why"),))
+    assert [answer.score for answer in book.answers("why")] == [4, 2, 3]
+    assert book.history("bob")[-1].by == "Lee"
+    history = book.history("bob")
+    assert merge(book, tmp_path / "lee" / "gradebook.sqlite") == replace(merged, added=0)
+    assert book.history("bob") == history
+
+
+def test_merging_refuses_another_topic_and_names_unknown_students(book, tmp_path):
+    other = make_book(tmp_path / "other", [result("ann")], assignment=replace(ASSIGNMENT, topic="lwr"))
+    with pytest.raises(GradewellError, match="marks for lwr"):
+        merge(book, other)
+    with Gradebook(make_book(tmp_path / "more", [result("eve")])) as theirs:
+        give(theirs, "eve", 1)
+    assert merge(book, tmp_path / "more").strangers == ("eve",)
+
+
+_trial = count()
+
+
+@settings(max_examples=40)
+@given(st.lists(st.tuples(st.integers(0, 2), st.integers(0, 4) | st.sampled_from("012")), max_size=10))
+def test_copies_agree_after_merging_in_any_order_and_no_unseen_mark_is_lost(tmp_path, steps):
+    folders = [make_book(tmp_path / f"{next(_trial)}", [result("ann")]) for _ in range(3)]
+    live = set()
+    for copy, step in steps:
+        with Gradebook(folders[copy]) as book:
+            if isinstance(step, str):
+                merge(book, folders[int(step)])
+            else:
+                live -= {made.id for made in book.standing("ann").markings["why"].marks}
+                live.add(give(book, "ann", step).mark.id)
+    for into, source in [(0, 1), (0, 2), (1, 0), (2, 0)]:
+        with Gradebook(folders[into]) as book:
+            merge(book, folders[source])
+    for folder in folders:
+        with Gradebook(folder) as book:
+            assert {made.id for made in book.standing("ann").markings["why"].marks} == live
