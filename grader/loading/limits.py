@@ -7,6 +7,7 @@ from all of them.
 import ast
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import islice
 
 from grader.errors import Unreadable
@@ -14,7 +15,7 @@ from grader.i18n import _
 
 MAX_TOKENS = 300_000
 MAX_STATEMENTS = 10_000
-MAX_KEYWORDS = 500  # each is compared with every other
+MAX_BRACES = 10_000  # beside an f-string; Python 3.11 copies the rest of the string for each field
 MAX_FINALLY_GROWTH = 10  # a `finally` block is compiled once for each way out of its `try`
 _VARIABLE = (ast.Name, ast.Call, ast.Attribute)
 
@@ -27,15 +28,33 @@ def check_tokens(texts: Sequence[str]) -> None:
             raise Unreadable(message.format(limit=MAX_TOKENS))
 
 
+def parse(code: str) -> ast.Module:
+    if code.count("{") > MAX_BRACES and re.search(r"""(?i)\b(?:fr?|rf)['"]""", code):
+        raise SyntaxError("this one statement is too large; split it up")
+    return ast.parse(code)
+
+
 def check_statements(count: int) -> None:
     if count > MAX_STATEMENTS:
         message = _("The code has more than {limit} top-level statements, which is the limit.")
         raise Unreadable(message.format(limit=MAX_STATEMENTS))
 
 
-def check_keywords(keywords: Sequence[object]) -> None:
-    if len(keywords) > MAX_KEYWORDS:
-        raise SyntaxError("too many keyword arguments")
+@dataclass(slots=True)
+class Allowance:
+    """What one top-level statement may hold."""
+
+    nodes: int = 50_000
+    costly: int = 1000  # keyword arguments, patterns and inner scopes: each is compared with all the others
+
+    def count_constant(self, value: object) -> None:
+        """Numbers like these can be chosen to collide in the compiler's table of constants."""
+        if isinstance(value, complex) or (isinstance(value, int) and value >> 60):
+            self.costly -= 1
+
+    def check(self) -> None:
+        if self.nodes < 0 or self.costly < 0:
+            raise SyntaxError("this one statement is too large; split it up")
 
 
 def check_finally(statement: ast.stmt) -> None:

@@ -44,7 +44,7 @@ def parse(cell: str, depth: int = 0) -> tuple[list[ast.stmt], list[Fault]]:
     """The cell's top-level statements, with magics expanded, and those that could not be parsed."""
     faults: list[Fault] = []
     try:
-        nodes = ast.parse(cell).body
+        nodes = limits.parse(cell).body
     except INVALID:
         cell = translate(cell)
         nodes = list(_recover(cell, faults))
@@ -60,7 +60,7 @@ def _recover(cell: str, faults: list[Fault]) -> Iterator[ast.stmt]:
         limits.check_statements(count := count + 1)
         text = cell[start : _statement_end(cell, start)]
         try:
-            yield from ast.increment_lineno(ast.parse(text), line - 1).body
+            yield from ast.increment_lineno(limits.parse(text), line - 1).body
         except INVALID as error:
             # An open bracket or quote swallows the statements after it, so look for one inside.
             swallowed = _FRESH_START.search(text, _heading_end(text))

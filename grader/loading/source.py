@@ -12,12 +12,14 @@ from grader.loading.forms import Form
 from grader.loading.helpers import Helpers
 from grader.loading.outline import Outline
 from grader.loading.parsing import Fault
-from grader.loading.passages import Passage, read_passages
+from grader.loading.passages import SELF_CHECK, Passage, read_passages
 from grader.loading.program import Broken, Program, Step
 from grader.loading.slicing import Slicer
 from grader.loading.state import is_stateless
 from grader.loading.statements import Statement
 from grader.results import Place
+
+__all__ = ["SELF_CHECK", "Source"]
 
 
 class Source:

@@ -70,7 +70,7 @@ analyse = _Cache().analyse
 def _analyse(cell: str, futures: int) -> Analysis:
     filename = f"<cell {blake2b(cell.encode('utf-8', 'replace'), digest_size=6).hexdigest()}>"
     statements = []
-    lines = cell.split("\n")
+    lines, has_finally = cell.split("\n"), "finally" in cell
     with warnings.catch_warnings(action="ignore"):
         nodes, faults = parse(cell)
         limits.check_statements(len(nodes))
@@ -78,7 +78,7 @@ def _analyse(cell: str, futures: int) -> Analysis:
             first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
             last = node.end_lineno or first
             try:
-                if "finally" in cell:
+                if has_finally:
                     limits.check_finally(node)
                 statements.append(_statement(node, first, last, filename, futures))
                 futures |= statements[-1].code.co_flags & __future__.annotations.compiler_flag
