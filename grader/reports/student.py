@@ -1,0 +1,49 @@
+"""A student's report: one HTML file that needs nothing else, and runs nothing."""
+
+import re
+
+from jinja2 import Environment
+from markupsafe import Markup, escape
+
+from grader.gradebook.standing import Item, Standing, State
+from grader.i18n import _
+from grader.results import Verdict
+
+
+def render_report(standing: Standing, title: str, lang: str, env: Environment) -> str:
+    """The report, in the language that `i18n.speaking` has set; `lang` only labels the page."""
+    page = env.get_template("report.html").render(
+        standing=standing,
+        title=title,
+        lang=lang,
+        rows=[(item, *_standing_of(item)) for item in standing.items],
+        prose=prose,
+    )
+    return page.encode("utf-8", "replace").decode("utf-8")  # a notebook can hold lone surrogates
+
+
+def prose(text: str) -> Markup:
+    """`text` as HTML, in which only `backticks` mean anything."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+def _standing_of(item: Item) -> tuple[str, str, float | None]:
+    """The colour class, the verdict in words and the points to show. Unmarked work shows none, not 0."""
+    score = item.score
+    if item.overridden:
+        return "good" if score == item.max_score else "info", _("Set by the instructor"), score
+    if item.verdict is Verdict.NEEDS_MARKING:
+        return item.verdict, _("Awaiting marking"), score if item.marking.state is State.CHANGED else None
+    if item.written and item.verdict is not Verdict.NOT_ATTEMPTED:
+        return "good" if item.verdict is Verdict.PASSED else "info", _("Marked"), score
+    if item.verdict is Verdict.WRONG and score:
+        return "warn", _("Partly right"), score
+    words = {
+        Verdict.PASSED: _("Passed"),
+        Verdict.WRONG: _("Wrong"),
+        Verdict.NOT_ATTEMPTED: _("Not attempted"),
+        Verdict.CRASHED: _("Crashed"),
+        Verdict.TIMED_OUT: _("Timed out"),
+        Verdict.GRADER_ERROR: _("Not graded"),
+    }
+    return item.verdict, words[item.verdict], score
