@@ -75,8 +75,8 @@ class _Register:
         self.by_id.update(dict.fromkeys(keys, person))
         if person is attempt:
             return attempt
-        ids = person.ids if "username" in person.ids.keys() - attempt.ids.keys() else attempt.ids
-        return replace(attempt, student=person.student, name=attempt.name or person.name, ids=ids)
+        fuller = person if "username" in person.ids.keys() - attempt.ids.keys() else attempt
+        return replace(attempt, student=person.student, name=attempt.name or person.name, ids=fuller.ids)
 
 
 def _keys(person: Person) -> list[tuple[str, str]]:

@@ -28,14 +28,14 @@ _CANVAS_ANONYMOUS = re.compile(
 )
 _CANVAS_RENAMED = re.compile(r"-(?:[1-7]|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.py$)")
 _MOODLE = re.compile(r"(?P<name>.*?)_(?:(?P<id>\d*)_)?assignsubmission_[a-z]+(?:_(?P<rest>.*))?")
-_BLACKBOARD = re.compile(r"(?P<account>.+?_.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<rest>.+)|\.txt)")
+_BLACKBOARD = re.compile(r"(?P<account>[^_]*_.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<rest>.+)|\.txt)")
 _BRIGHTSPACE = re.compile(
     r"""(?P<prefix>(?P<id>\d+)-\d+\ ?-\ (?P<who>.+?)\ ?-\ #
           (?P<time>(?:(?!\ -\ ).){0,30}?\b(?:19|20)\d\d(?:(?!\ -\ ).){1,30}?)
         )(?:\ -\ (?P<rest>.+))?""",
     re.VERBOSE,
 )
-_MAX_NAME = 1000  # characters; file systems allow 255
+_MAX_NAME = 4096  # characters in a path, as on Linux
 _MAX_RECEIPT = 1_000_000  # bytes
 
 
@@ -56,23 +56,28 @@ def students_among(files: Iterable[File]) -> int:
 
 def _recognise(file: File) -> Attempt | None:
     """The outermost name counts, so that a student cannot hand in a file as someone else."""
-    if max(map(len, file.path)) > _MAX_NAME:
+    if sum(map(len, file.path)) > _MAX_NAME:
         return None
     for depth, part in enumerate(file.path, 1):
         if "_assignsubmission_" in part and (found := _MOODLE.fullmatch(part)):
             return _moodle(found, _own(file, depth, found["rest"]))
         if part[:1].isdigit() and (found := _BRIGHTSPACE.fullmatch(part)):
             return _brightspace(found, _own(file, depth, found["rest"]))
-    canvas = _CANVAS_ANONYMOUS.fullmatch(file.name) or _CANVAS.fullmatch(file.name)
-    blackboard = _BLACKBOARD.fullmatch(file.name) if "_attempt_" in file.name else None
-    if canvas and not (blackboard and blackboard.end("account") > canvas.end("prefix") and _is_title(canvas)):
-        return _canvas(canvas, file)
-    return _blackboard(blackboard, file) if blackboard else None
+    if found := _CANVAS_ANONYMOUS.fullmatch(file.name):
+        return _canvas(found, file)
+    if (found := _CANVAS.fullmatch(file.name)) and _is_canvas(found):
+        return _canvas(found, file)
+    if "_attempt_" in file.name and (found := _BLACKBOARD.fullmatch(file.name)):
+        return _blackboard(found, file)
+    return None
 
 
-def _is_title(canvas: re.Match[str]) -> bool:
-    """Whether a name that fits both is Blackboard's: `hw_1_880231_attempt_...` has small numbers first."""
-    return len(canvas["id"]) < 3 or canvas["rest"].startswith("attempt_") or not canvas["name"].islower()
+def _is_canvas(found: re.Match[str]) -> bool:
+    """People name files `Week_2_1_notes` too, and Blackboard can write `hw_1_880231_attempt_...`."""
+    has_ids = len(found["id"] + (found["upload"] or "")) > 3
+    return (
+        has_ids and found["name"] == found["name"].lower() and not re.match(r"attempt_\d{4}-", found["rest"])
+    )
 
 
 def _own(file: File, depth: int, rest: str | None) -> File:

@@ -72,8 +72,9 @@ class Sources:
             tree := from_gradescope(files, depth) or from_nbgrader(files, depth, self.topic)
         ):
             return tree
-        if not attempts:
-            return []
+        has_code = any(file.is_code for attempt in attempts for file in attempt.files)
+        if not attempts or (not has_code and any(file.is_code for file in others)):
+            return []  # train_100_200_v2.csv is just someone's data
         strays = plain.from_class_folder(others, _wrapping(files, depth))
         return attempts + [one for one in strays if any(file.is_code or file.refusal for file in one.files)]
 

@@ -94,7 +94,7 @@ class _Allowance:
             raise Unreadable(f"{file} has more than {MAX_FILES} files, which is the limit.")
         with open_zip(io.BytesIO(content), str(file)) as archive:
             inner = [f._replace(upload=file.upload) for f in in_zip(archive, file.path[:-1], self.encoding)]
-            if students_among(inner) > 1:
+            if students_among(inner[:20]) > 1:
                 raise Unreadable(f"{file} is a whole class's download. Give it to `grader grade` by itself.")
             return list(self.read(inner, nesting))
 

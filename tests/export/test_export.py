@@ -92,10 +92,16 @@ def test_no_zero_is_given_for_work_that_may_exist(tmp_path, export):
     assert uploaded("moodle", tmp_path / "up.csv") == {MARA: 6}
 
 
+def test_the_rest_of_a_canvas_group_gets_no_zero(tmp_path, export):
+    team = MARA._replace(last="team", first="red")
+    _status, said = export("canvas", {team: {}}, roster_rows("canvas"), "--zero-missing")
+    assert (uploaded("canvas", tmp_path / "up.csv"), said.count("in a group")) == ({MARA: 6}, 3)
+
+
 def test_an_excused_student_stays_excused(tmp_path, export):
     rows = roster_rows("canvas", [MARA, IDA], grades={MARA: "EX", IDA: "EX"})
     _status, said = export("canvas", {MARA: {}}, rows, "--zero-missing")
-    assert (uploaded("canvas", tmp_path / "up.csv"), said.count("excused")) == ({}, 2)
+    assert (uploaded("canvas", tmp_path / "up.csv"), said.count("is excused")) == ({}, 2)
 
 
 @pytest.mark.parametrize("lms", SYSTEMS)

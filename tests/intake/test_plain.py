@@ -38,6 +38,8 @@ def outcomes(*paths, **options):
         (["c/alice.ipynb", "c/bob.py", "c/carol/x.ipynb"], ["c"], ["alice", "bob", "carol"]),
         (["c/alice.ipynb", "c/lwr.ipynb"], ["c/alice.ipynb", "c/lwr.ipynb"], ["alice", "lwr"]),
         (["c/lwr (1).ipynb", "c/LWR.IPYNB"], ["c"], ["LWR", "lwr (1)"]),
+        (["c/Week_12_100_a.py", "c/week_2_1_b.py"], ["c"], ["Week_12_100_a", "week_2_1_b"]),
+        (["c/alice/a.py", "c/alice/train_100_200_v2.csv"], ["c"], ["alice"]),
         (["c/alice.ipynb", "c/Alice.ipynb"], ["c"], ["Alice", "alice"]),
         (["c/alice.ipynb"], ["c", "c/alice.ipynb", "c"], ["alice"]),
         (["alice/lwr.ipynb", "alice/utils.py"], ["alice"], ["alice"]),

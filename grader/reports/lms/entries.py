@@ -48,13 +48,16 @@ class Entries:
         strangers = {
             letters(one.name or one.student): one.student for one in people if one.student in unlisted
         }
+        in_groups = self._worked_in_groups(people)
         for row in self.matching.missing:
             if not as_zero:
                 self.left_out.append(f"{row.label}: handed in nothing.")
-            elif re.search(r"\d", present := self._present(row)):
+            elif re.search(r"[1-9]", present := self._present(row)):
                 self.left_out.append(
                     f"{row.label}: handed in nothing, and keeps the {present} already there."
                 )
+            elif in_groups:
+                self.left_out.append(f"{row.label}: no zero, as they may be in a group that handed in.")
             elif self._has_submitted(row):
                 self.left_out.append(f"{row.label}: no zero, as the roster shows work that was not graded.")
             elif alike := _alike(row, strangers):
@@ -63,6 +66,16 @@ class Entries:
                 )
             else:
                 self._enter(row, 0.0)
+
+    def _worked_in_groups(self, people: Sequence[Person]) -> bool:
+        """Canvas gives a group's work the group's name and one member's id. The others look absent."""
+        renamed = [
+            sorted(letters(person.name)) != sorted(letters(row.name))
+            for person in people
+            for row in self.matching.rows.get(person.student, ())
+            if person.lms == "canvas"
+        ]
+        return sum(renamed) > len(renamed) / 2
 
     def _has_submitted(self, row: Row) -> bool:
         """A worksheet that is newer than the download can know of work that we have not seen."""

@@ -14,7 +14,7 @@ from grader.reports.lms.columns import Column
 
 Cells = list[str]
 
-_FORMULA = re.compile(r"\s*(?:[=@]|(?![-+\d.,]+$)[+-](?:\S|.*(?:\w\(|\|)))")
+_FORMULA = re.compile(r"\s*(?:[=@]|(?![+-][\d.,]+$|-+$)[+-](?:\S|.*(?:\w\(|\|)))")
 
 # In the order that Canvas insists on.
 _CANVAS_IDENTITY = (
