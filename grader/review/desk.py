@@ -8,7 +8,7 @@ from werkzeug.exceptions import NotFound
 
 from grader.gradebook.book import Gradebook
 from grader.gradebook.records import Answer
-from grader.gradebook.standing import Standing, State
+from grader.gradebook.standing import TOTAL, Standing, State
 from grader.review.anonymity import Redact, alias, redactor
 
 
@@ -32,6 +32,23 @@ class Desk:
     @cached_property
     def students(self) -> list[str]:
         return sorted(self.book.students(), key=self.position)
+
+    def find(self, words: str) -> list[str]:
+        """The students whose label holds `words`. A hidden name is never searched."""
+        names = {total.student: total.name for total in self.book.answers(TOTAL)}
+        return [
+            student
+            for student in self.students
+            if words.strip().casefold()
+            in f"{self.label(student)} {self.label(student, names.get(student, ''))}".casefold()
+        ]
+
+    def doubtful(self) -> list[str]:
+        """Who has no score, a conflict, or a mark on an answer that has changed."""
+        totals = self.book.answers(TOTAL)
+        answers = [each for part in self.book.assignment.columns for each in self.book.answers(part.name)]
+        doubts = {each.student for each in totals + answers if each.state in (State.CONFLICT, State.CHANGED)}
+        return sorted(doubts | {total.student for total in totals if total.score is None}, key=self.position)
 
     def standing(self, alias: str) -> Standing:
         for student in self.students:

@@ -8,7 +8,7 @@ import socket
 from collections.abc import Callable
 from pathlib import Path
 
-import waitress
+from waitress.server import create_server
 
 from grader.errors import GradewellError, NeedsAttention
 from grader.gradebook.book import Gradebook
@@ -31,7 +31,7 @@ def serve(
     with _listen(port) as listener, Publisher(folder) as publisher:
         port = int(listener.getsockname()[1])
         app = create_app(Room(folder, marker, anonymous, publisher), token, port)
-        server = waitress.create_server(app, sockets=[listener], max_request_body_size=2 * MAX_FORM)
+        server = create_server(app, sockets=[listener], max_request_body_size=2 * MAX_FORM)
         ready(f"http://{LOOPBACK}:{port}/?token={token}")
         server.run()
     if publisher.problem:

@@ -6,7 +6,6 @@ from flask.typing import ResponseReturnValue
 from grader.errors import Unreadable
 from grader.gradebook import marking
 from grader.gradebook.attempts import work
-from grader.gradebook.standing import Need
 from grader.review.context import desk, room, typed, typed_points
 from grader.review.desk import neighbours
 from grader.review.guard import INERT_POLICY
@@ -17,20 +16,15 @@ PAGE = 100  # students in one page of the list
 
 @pages.get("/")
 def home() -> ResponseReturnValue:
-    search = request.args.get("q", "").strip().casefold()
-    standings = sorted(desk().book.standings(), key=lambda each: desk().position(each.student))
-    found = [
-        each
-        for each in standings
-        if not search
-        or search in f"{desk().label(each.student, each.name)} {desk().label(each.student)}".casefold()
-    ]
+    found = desk().find(request.args.get("q", ""))
     page = max(request.args.get("page", 1, type=int), 1)
+    doubtful = desk().doubtful()
     return render_template(
         "review/home.html",
         piles=[(question, desk().pile(question.name)) for question in desk().book.assignment.questions],
-        doubts=[(each, flag) for each in standings for flag in each.flags if flag.need is not Need.UNMARKED],
-        standings=found[(page - 1) * PAGE : page * PAGE],
+        doubtful=[desk().book.standing(student) for student in doubtful[:PAGE]],
+        more_doubtful=len(doubtful[PAGE:]),
+        standings=[desk().book.standing(student) for student in found[(page - 1) * PAGE : page * PAGE]],
         page=page,
         last_page=(len(found) - 1) // PAGE + 1,
     )

@@ -41,6 +41,7 @@ function complain(message) {
 async function turn(url, options = {}, saved = () => {}) {
   if (turning) return;
   turning = true;
+  document.activeElement.blur();
   try {
     const response = await fetch(url, options);
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
@@ -57,8 +58,8 @@ async function turn(url, options = {}, saved = () => {}) {
     complain(`${options.method ? "Not saved: " : ""}${cause} What you typed is kept.`);
   }
   turning = false;
-  if (one(".conflict")) earlyKeys.length = 0;
-  while (earlyKeys.length && !turning) press(earlyKeys.shift());
+  if (one(".conflict, .changed")) earlyKeys.length = 0;
+  while (earlyKeys.length && !turning) replay(earlyKeys.shift());
 }
 
 document.addEventListener("submit", (event) => {
@@ -91,6 +92,7 @@ document.addEventListener("click", (event) => {
   const control = event.target.closest("a[data-key], button[type=button]");
   if (!control || event.ctrlKey || event.metaKey) return;
   const { form, dataset } = control;
+  if (event.detail) control.blur(); // after a click with the mouse, Enter should save
   if (control.href && !control.target) {
     event.preventDefault();
     turn(control.href);
@@ -116,25 +118,35 @@ function press(key) {
   return Boolean(control);
 }
 
-function keyOf(event) {
-  const { key, code, target } = event;
-  const command = event.ctrlKey || event.metaKey;
-  if (key === "Enter") return command || !target.matches("textarea, a, button, summary, [type=text]") ? key : "";
+function shortcut({ key, code, ctrlKey, metaKey, altKey }) {
+  const focus = document.activeElement;
+  const command = ctrlKey || metaKey;
+  if (key === "Enter") return command || !focus.matches("textarea, a, button, summary, [type=text]") ? key : "";
   if (command) return "";
-  if (event.altKey) return code.startsWith("Digit") ? `Alt+${code.at(-1)}` : "";
-  if (target.matches("textarea, [type=text], [type=search]")) return "";
-  return target.type === "number" && !/^[a-z]$/.test(key) ? "" : key;
+  if (altKey) return code.startsWith("Digit") ? `Alt+${code.at(-1)}` : "";
+  if (focus.matches("textarea, [type=text], [type=search]")) return "";
+  return focus.type === "number" && !/^[a-z]$/.test(key) ? "" : key;
+}
+
+function obey(event) {
+  if (event.key === "Escape") document.activeElement.blur();
+  const key = shortcut(event);
+  return Boolean(key) && press(key);
+}
+
+function replay(event) {
+  if (!obey(event) && event.key.length === 1) document.execCommand("insertText", false, event.key);
 }
 
 document.addEventListener("keydown", (event) => {
   if (event.isComposing) return;
-  if (event.key === "Escape") return event.target.blur();
-  const key = keyOf(event);
-  if (key === "Enter" && event.repeat) return event.preventDefault(); // a held key must not confirm a row of marks
-  if (key && turning) {
+  const key = shortcut(event);
+  if (event.repeat && key && (turning || key === "Enter")) {
+    event.preventDefault(); // a held key must not confirm a row of marks
+  } else if (turning && key) {
     event.preventDefault();
-    earlyKeys.push(key);
-  } else if (key && press(key)) event.preventDefault();
+    earlyKeys.push(event);
+  } else if (obey(event)) event.preventDefault();
 });
 
 addEventListener("popstate", () => location.reload());

@@ -73,6 +73,18 @@ def test_a_question_is_marked_from_the_keyboard_and_every_file_follows(folder, r
     assert "&lt;b&gt;example" in (folder / "reports/bob.html").read_text(encoding="utf-8")
 
 
+def test_keys_pressed_while_a_page_turns_go_to_the_next_page(folder, review, visit):
+    page = start_marking(visit(review(folder).url))
+    held = []
+    page.route("**/questions/**", lambda route: held.append(route), times=1)
+    press(page, "j", "2", "c", *"fizz 1", "Escape", "p", "3")
+    page.evaluate("0")
+    held[0].continue_()
+    at(page, "bob")
+    expect(page.locator("[name=comment]")).to_have_value("fizz 1")
+    expect(page.locator("[name=points]")).to_have_value("3")
+
+
 def test_an_override_needs_a_reason_is_in_the_history_and_can_be_lifted(tmp_path, review, visit):
     folder = make_book(tmp_path, [result("ann", median=0.0), unreadable("bob")])
     server = review(folder)
@@ -231,7 +243,7 @@ def test_nothing_in_an_answer_or_a_notebook_can_run_or_fetch(tmp_path, review, v
     script = f"document.title='ran';new Image().src='{url}/script'"
     svg = f'<svg xmlns="http://www.w3.org/2000/svg" onload="{script}"><image href="{url}/svg"/></svg>'
     html = (
-        f'<script>{script}</script><img src="{url}/img" onerror="{script}"><iframe src="{url}/frame"></iframe>'
+        f'<script>{script}</script><img src="{url}/img" onerror="{script}"><iframe src="{url}/f"></iframe>'
         f'<link rel="stylesheet" href="{url}/css"><style>@import "{url}/import";</style>{svg}'
         f'<meta http-equiv="refresh" content="0;{url}/refresh"><video poster="{url}/poster"></video>'
         f'<p style="background:url({url}/style)"><a href="{url}/link">follow</a></p><object data="{url}/o">'
