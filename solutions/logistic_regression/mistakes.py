@@ -16,7 +16,8 @@ def falling_curve(z):
 
 @mistake(of="sigmoid")
 def denominator_without_brackets(z):
-    """You return 1 + exp(-z), which is above 1. The 1 must be divided by that whole sum: check the brackets."""
+    """You return 1 + exp(-z), which is above 1. The 1 must be divided by that whole sum: check the
+    brackets."""
     return 1 + np.exp(-z)
 
 
@@ -223,13 +224,15 @@ def mean_gradient(theta, X, y):
 
 @mistake(of="gradient")
 def gradient_of_log_loss(theta, X, y):
-    """You give the gradient of the log loss, which is negated and averaged. Ours is a sum, and points uphill."""
+    """You give the gradient of the log loss, which is negated and averaged. Ours is a sum, and points
+    uphill."""
     return -gradient(theta, X, y) / len(y)
 
 
 @mistake(of="gradient")
 def error_of_the_score(theta, X, y):
-    """You compare the labels with the raw scores, as in linear regression. Compare them with probabilities."""
+    """You compare the labels with the raw scores, as in linear regression. Compare them with
+    probabilities."""
     return X.T @ (y - X @ theta)
 
 
@@ -241,7 +244,8 @@ def error_of_the_class(theta, X, y):
 
 @mistake(of="gradient")
 def slope_not_cancelled(theta, X, y):
-    """Your terms have an extra factor h(1 - h). Go through the chain rule again: the sigmoid's slope cancels."""
+    """Your terms have an extra factor h(1 - h). Go through the chain rule again: the sigmoid's slope
+    cancels."""
     h = predict_proba(theta, X)
     return X.T @ ((y - h) * h * (1 - h))
 
@@ -260,7 +264,8 @@ def pulls_not_summed(theta, X, y):
 
 @mistake(of="gradient")
 def summed_over_features(theta, X, y):
-    """You add everything into one number. Sum over the examples only: each entry of theta has its own slope."""
+    """You add everything into one number. Sum over the examples only: each entry of theta has its own
+    slope."""
     return gradient(theta, X, y).sum()
 
 
@@ -303,7 +308,8 @@ def one_step_over(X, y, learning_rate, steps):
 
 @mistake(of="fit_logistic")
 def single_step(X, y, learning_rate, steps):
-    """Your result is that of a single step. Do you return inside the loop, or restart from zeros each time?"""
+    """Your result is that of a single step. Do you return inside the loop, or restart from zeros each
+    time?"""
     return climb(X, y, learning_rate, min(steps, 1))
 
 
