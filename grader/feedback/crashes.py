@@ -92,7 +92,7 @@ def _signs() -> Iterator[tuple[str, str, str]]:
     )
     yield (
         "axis",
-        r"^AxisError|too many indices|invalid index to scalar|0-d array|unsized object|must be at least two-dim",
+        r"^AxisError|too many indices|invalid index to scalar|0-d array|unsized object|at least two-dim",
         _("Your code expects a value to have more axes than it has. Check its shape at that line."),
     )
     yield (

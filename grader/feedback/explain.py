@@ -1,8 +1,10 @@
 """A failure in words: what happened, on the smallest case, and a hint where one can be trusted."""
 
+import logging
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from hashlib import sha256
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 
@@ -10,31 +12,23 @@ from grader.feedback import habits, probes, scope
 from grader.feedback.arrays import reals
 from grader.feedback.crashes import crash
 from grader.feedback.display import (
-    GAP,
     brief,
-    digits_to_tell_apart,
-    first_difference,
-    plain,
-    raised,
-    shown,
-    shown_call,
 )
 from grader.feedback.drawing import illustrate
 from grader.feedback.habits import misspelt
-from grader.feedback.inquiry import SMALLEST, Inquiry, Trial, profile
+from grader.feedback.inquiry import SMALLEST, Inquiry, profile
+from grader.feedback.message import describe
 from grader.feedback.mistakes import known_mistake
 from grader.feedback.observation import Ask, Failure, Hint, Oracle
 from grader.feedback.relations import related_values
 from grader.feedback.shapes import wrong_shape
-from grader.feedback.shrink import smallest_failure
 from grader.i18n import _
-from grader.results import Evidence, Shown
-from grader.values.close import Mismatch
+from grader.results import Evidence
 from grader.values.outcome import Outcome
 
 __all__ = ["Explanation", "explain", "misspelt"]
 
-PRINTED = 1000  # characters of output that are kept
+T = TypeVar("T")
 DIAGNOSES = (  # the surest and most particular first
     known_mistake,
     crash,
@@ -47,12 +41,14 @@ DIAGNOSES = (  # the surest and most particular first
     habits.handed_back,
     related_values,
     wrong_shape,
+    habits.uniform_result,
     habits.unrepeatable,
     probes.ignored_argument,
     probes.misread_argument,
     probes.partly_used,
     scope.right_only_when,
     scope.wrong_entries,
+    scope.one_sided,
     scope.nearly_right,
     scope.out_of_range,
 )
@@ -70,20 +66,21 @@ def explain(oracle: Oracle, failure: Failure, ask: Ask) -> Explanation:
     """Explain `failure`, putting a few more calls to the student's code through `ask`."""
     with np.errstate(all="ignore"):
         inquiry = Inquiry(oracle, failure, ask)
-        behaviour = _behaviour(inquiry)
-        picture = illustrate(inquiry)
-        if inquiry.first:
-            failure = _restated(failure, smallest_failure(inquiry, inquiry.first))
-        hint = next(filter(None, (diagnose(inquiry) for diagnose in DIAGNOSES)), None)
-        message, evidence = _describe(inquiry, failure)
+        behaviour = _attempt(_behaviour, inquiry) or ""
+        picture = _attempt(illustrate, inquiry) or ""
+        described = _attempt(describe, inquiry)
+        hint = next(filter(None, (_attempt(diagnose, inquiry) for diagnose in DIAGNOSES)), None)
+    message, evidence = described or (_("This check did not pass."), Evidence())
     return Explanation(message, hint, behaviour, replace(evidence, picture=picture))
 
 
-def _restated(failure: Failure, trial: Trial) -> Failure:
-    """The failure as it shows on `trial`."""
-    if trial.got is failure.outcome:
-        return replace(failure, example=trial.example)
-    return Failure(trial.call, trial.got, trial.example, None, failure.message)
+def _attempt(step: Callable[[Inquiry], T], inquiry: Inquiry) -> T | None:
+    """The verdict is settled by now, so a value too strange to study costs only a part of the explanation."""
+    try:
+        return step(inquiry)
+    except Exception:
+        logging.getLogger(__name__).debug("%s gave up", step.__name__, exc_info=True)
+        return None
 
 
 def _behaviour(inquiry: Inquiry) -> str:
@@ -108,82 +105,3 @@ def _gist(outcome: Outcome) -> str:
         else [f"{round(x, 9) + 0:.4g}" for x in array.flat[:24].tolist()]
     )
     return f"{value} {array.shape if array is not None and array.size != 1 else ''} {outcome.changed}"
-
-
-def _describe(inquiry: Inquiry, failure: Failure) -> tuple[str, Evidence]:
-    call, arguments = shown_call(failure.call, inquiry.name) if failure.call else ("", ())
-    outcome, own = failure.outcome, plain(" ".join(_(failure.message)[:2000].split()), 600)
-    evidence = Evidence(call, arguments, printed=plain(outcome.printed, PRINTED) if outcome else "")
-    trial = Trial(failure.example, outcome) if failure.example and outcome else None
-    if outcome and outcome.error and not failure.compared:
-        said = _("{call} raised {error}").format(call=call, error=raised(outcome.error))
-        evidence = replace(evidence, got=Shown(raised(outcome.error)), expected=_meant(trial, own))
-    elif failure.compared and (mismatch := failure.compared[1].mismatch(failure.compared[0])):
-        value, close = failure.compared
-        is_result = outcome is not None and call and not _is_other(value, outcome)
-        said, got, expected = _contrast(failure if is_result else None, call, value, close.expected, mismatch)
-        evidence = replace(evidence, got=got, expected=expected)
-    elif trial and trial.mismatch and _meant(trial, own):
-        said, got, expected = _contrast(failure, call, trial.got.value, trial.close.expected, trial.mismatch)
-        evidence = replace(evidence, got=got, expected=expected)
-    elif outcome and call:
-        said = _without_comparison(inquiry, failure, trial, call, outcome)
-        evidence = replace(evidence, got=shown(outcome.value))
-    else:
-        said = "" if own else _("This check did not pass.")
-    return " ".join(filter(None, [own + "." * (own[-1:].isalnum() and bool(said)), said])), evidence
-
-
-def _is_other(value: Any, outcome: Outcome) -> bool:
-    """Whether the test compared something that it worked out from the result."""
-    return value is not outcome.value and brief(value) != brief(outcome.value)
-
-
-def _meant(trial: Trial | None, own_message: str) -> Shown | None:
-    """The right result, unless the test has its own words and may accept results other than this one."""
-    if trial is None or (trial.example.close is None and (own_message or profile(trial.example).draws)):
-        return None
-    error = trial.example.reference.error
-    return Shown(error.kinds[0]) if error else shown(trial.close.expected)
-
-
-def _contrast(
-    failure: Failure | None, call: str, value: Any, right: Any, mismatch: Mismatch
-) -> tuple[str, Shown, Shown]:
-    """The sentence and the two values. `failure` is None where the value is not the call's own result."""
-    digits = digits_to_tell_apart(mismatch)
-    where = plain("".join(f"[{brief(key)}]" for key in mismatch.path))
-    if mismatch.path and mismatch.differs is not None:
-        value, right = mismatch.got, mismatch.expected
-    else:
-        where = ""
-    got, expected = (shown(side, where, mismatch.differs, digits) for side in (value, right))
-    if failure is None:
-        text = _("A value worked out from {call} is {got}, and should be {expected}.")
-        text = text if call else _("The checked value is {got}, and should be {expected}.")
-    elif failure.call and failure.call.args is None:
-        text = _("{call} is {got}, and should be {expected}.")
-    else:
-        text = _("{call} gave {got}, and should give {expected}.")
-    said = text.format(call=call + where * (failure is not None), got=got.text, expected=expected.text)
-    is_cut, at = GAP in got.text + expected.text or got.text == expected.text, first_difference(mismatch)
-    if at and is_cut:
-        pair = {"got": brief(mismatch.got[at], digits), "expected": brief(mismatch.expected[at], digits)}
-        said += " " + _("Entry {index} is {got}, and should be {expected}.").format(index=list(at), **pair)
-    elif mismatch.stage == "shape" or (is_cut and mismatch.differs is None):
-        said += " " + mismatch.message
-    return said, got, expected
-
-
-def _without_comparison(
-    inquiry: Inquiry, failure: Failure, trial: Trial | None, call: str, got: Outcome
-) -> str:
-    if trial and (error := trial.example.reference.error):
-        text = _("{call} gave {got}, and should raise {error}.")
-        return text.format(call=call, got=brief(got.value), error=error.kinds[0])
-    if got.changed and (trial is None or trial.fault == "changed"):
-        text = _("{call} changed its argument {name}.")
-        return text.format(call=call, name=plain(inquiry.name(got.changed[0]), 40))
-    is_variable = failure.call is not None and failure.call.args is None
-    text = _("{call} is {got}.") if is_variable else _("{call} gave {got}.")
-    return text.format(call=call, got=brief(got.value))

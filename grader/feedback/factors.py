@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -49,10 +50,34 @@ def factor(inquiry: Inquiry, pairs: list[Pair]) -> Hint | None:
         return general("factor", text)
     for terms, constant in _products(_quantities(inquiry, pairs), abs(ratios), slack):
         if (len(pairs) > len(terms) + 1 and len(set(ratios.round(6))) > len(terms)) or len(terms) == 1:
-            return general("factor", _named(terms, constant, ratios[0] < 0))
+            return general("factor", _named(terms, constant, bool(ratios[0] < 0)))
     if is_constant and not all(whole(pair.want) and pair.want.size == 1 for pair in pairs[:3]):
         return general("factor", _times(f"{ratios[0]:.4g}"))
+    counts = np.maximum(ratios, 1 / ratios)
+    is_count = slack < 1e-3 and ((counts < 200) & (abs(counts - counts.round()) < 1e-6 * counts)).all()
+    if (
+        is_count
+        and sum(count > 1.5 and not whole(pair.want * 4) for count, pair in zip(counts, pairs, strict=True))
+        > 2
+    ):
+        seen = _("Your result and the right one differ by a factor that is a whole number, such as a count.")
+        return general("factor", f"{seen} {_sum_or_mean()}")
     return None
+
+
+def _sum_or_mean() -> str:
+    return _("Check whether a sum or a mean is asked for, and over how many terms.")
+
+
+def proportional(pairs: list[Pair]) -> Hint | None:
+    """Each result has the right proportions, at a scale that nothing else explains."""
+    pairs = [pair for pair in pairs if np.count_nonzero(abs(pair.want) > 1e-3) > 1 and np.ptp(pair.want) > 0]
+    if not holds(pairs, _is_scaled):
+        return None
+    seen = _("Your entries are in the right proportions, but all scaled by one wrong factor.")
+    if all(pair.near(pair.got.sum(), 1) for pair in pairs):
+        return general("normalised", f"{seen} " + _("Yours sum to 1, and the right ones need not."))
+    return general("scaled", f"{seen} " + _("Check what you multiply or divide the whole result by."))
 
 
 def _ratio(pair: Pair) -> float:
@@ -136,10 +161,10 @@ def _products(
         if i < j and one[0].symbol != other[0].symbol:
             fits.append(([one, other], both[i, j, 0]))
     for symbol, value in CONSTANTS.items():
-        for product, left in fits:
-            is_varied = np.ptp(product[0][0].values) > 0 or (symbol == "1" and abs(product[0][1]) in (1, 2))
+        for chosen, left in fits:
+            is_varied = np.ptp(chosen[0][0].values) > 0 or (symbol == "1" and abs(chosen[0][1]) in (1, 2))
             if is_varied and abs(abs(left) - np.log(value)) < slack:
-                yield product, (symbol, left)
+                yield chosen, (symbol, left)
 
 
 def _named(terms: list[tuple[Quantity, float]], constant: tuple[str, float], is_negative: bool) -> str:
@@ -148,7 +173,7 @@ def _named(terms: list[tuple[Quantity, float]], constant: tuple[str, float], is_
     amount = _fraction([text for text, up in parts if up > 0], [text for text, up in parts if up < 0])
     advice = dict.fromkeys(quantity.meaning for quantity, _exponent in terms if quantity.meaning)
     if advice:
-        advice[_("Check whether a sum or a mean is asked for, and over how many terms.")] = None
+        advice[_sum_or_mean()] = None
     for quantity in (quantity for quantity, _exponent in terms if not quantity.meaning):
         advice[
             _("Check where {name} enters the formula, and to what power.").format(name=quantity.symbol)
@@ -177,13 +202,19 @@ def offset(inquiry: Inquiry, pairs: list[Pair]) -> Hint | None:
     if len(pairs) < 3 or not all(pair.near(pair.got - gap(pair), pair.want) for pair in pairs):
         return None
     gaps = np.array([gap(pair) for pair in pairs])
-    for size in (quantity for quantity in _quantities(inquiry, pairs) if quantity.meaning):
-        if near(gaps / size.values, float(gaps[0] / size.values[0]), 1e-4, 0):
+    quantities = _quantities(inquiry, pairs)
+    sizes = [quantity for quantity in quantities if quantity.meaning]
+    for size, argument in product(sizes, [None, *(q for q in quantities if not q.meaning)]):
+        logs = [] if argument is None else [np.log(argument.values), size.values * np.log(argument.values)]
+        terms = np.column_stack([np.ones(len(gaps)), size.values, *logs])
+        weights, _residual, rank, _singular = np.linalg.lstsq(terms, gaps, rcond=None)
+        if len(set(gaps.round(6))) > rank + 1 and near(terms @ weights, gaps, 1e-6, 1e-7):
             text = _(
-                "Your result differs from the right one by {gap} × {size}. {meaning} A constant term is off."
+                "The gap between your result and the right one depends only on {causes}, not on the data. "
+                "Check the constant term, and how many times it is counted."
             )
-            each = f"{gaps[0] / size.values[0]:+.4g}"
-            return general("offset", text.format(gap=each, size=size.symbol, meaning=size.meaning))
+            causes = ", ".join(quantity.symbol for quantity in (size, argument) if quantity)
+            return general("offset", f"{text.format(causes=causes)} {size.meaning}")
     if (
         sum(pair.want.size > 2 and np.ptp(pair.want) > 1e-6 and bool(pair.trial.mismatch) for pair in pairs)
         > 1

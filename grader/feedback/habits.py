@@ -153,6 +153,16 @@ def fixed_result(inquiry: Inquiry) -> Hint | None:
     return general("fixed", text)
 
 
+def uniform_result(inquiry: Inquiry) -> Hint | None:
+    varied = [pair for pair in inquiry.pairs if pair.got.size > 1 and np.ptp(pair.want) > 1e-6]
+    if len(varied) < 3 or any(np.ptp(pair.got) for pair in varied):
+        return None
+    text = _(
+        "All the entries of your result are equal, and the right ones are not. What should set them apart?"
+    )
+    return general("uniform", text)
+
+
 def handed_back(inquiry: Inquiry) -> Hint | None:
     """The result is an argument as it came, or a position in one."""
     for key, own in inquiry.first.arrays.items() if inquiry.first else ():
@@ -173,6 +183,15 @@ def handed_back(inquiry: Inquiry) -> Hint | None:
         if own.ndim == 1 and holds(inquiry.pairs, is_position):
             text = _("You return a position in `{name}`. The exercise asks for the value at that position.")
             return general("position", text.format(name=inquiry.name(key)))
+
+        def is_not_a_choice(pair: Pair, key: int | str = key) -> bool:
+            choices = pair.trial.arrays.get(key, np.empty(0))
+            is_chosen = pair.got.size == pair.want.size == 1 and pair.want.item() in choices
+            return is_chosen and not np.isclose(pair.got.item(), choices).any()
+
+        if own.ndim == 1 and holds(inquiry.pairs, is_not_a_choice, needed=3):
+            text = _("The right result is always one of the values in `{name}`, and yours is not.")
+            return general("not-a-choice", text.format(name=inquiry.name(key)))
     return None
 
 

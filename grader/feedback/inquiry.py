@@ -16,6 +16,7 @@ from grader.values.outcome import Outcome
 ASKS = 48  # calls of the student's code for one explanation, at most
 SMALLEST = 3  # examples that every wrong answer is asked, so that equal answers can be told
 SPREAD = 3  # further examples, from small to large; three times as many where results are yes or no
+THOROUGH = 24  # examples to ask where agreement could be chance
 LARGE = 3000  # entries in an example that is not worth asking again
 
 

@@ -6,15 +6,13 @@ from itertools import combinations
 import numpy as np
 
 from grader.feedback.arrays import altered, count, largest, reals, whole
-from grader.feedback.inquiry import Inquiry, Trial, profile
+from grader.feedback.inquiry import THOROUGH, Inquiry, Trial, profile
 from grader.feedback.likeness import Likeness, likeness
 from grader.feedback.observation import Example, Hint
 from grader.feedback.shapes import slip
 from grader.i18n import _
 from grader.values.close import close
 from grader.values.outcome import Outcome
-
-THOROUGH = 24  # examples to ask where agreement could be chance
 
 
 @dataclass

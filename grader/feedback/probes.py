@@ -5,7 +5,7 @@ from itertools import combinations, islice
 
 import numpy as np
 
-from grader.feedback.arrays import altered, largest, whole
+from grader.feedback.arrays import altered, arguments, largest, whole
 from grader.feedback.inquiry import Inquiry, Pair, Trial, general, profile
 from grader.feedback.likeness import Likeness, likeness
 from grader.feedback.observation import Call, Hint
@@ -18,7 +18,7 @@ Change = Callable[[Trial], Call | None]
 
 
 def _witnesses(inquiry: Inquiry) -> list[Trial]:
-    """Wrong answers, to different examples, that are too particular to come about by chance."""
+    """Wrong answers, to different examples, too particular to come about by chance. Largest first."""
 
     def is_clear(pair: Pair) -> bool:
         is_rich = not whole(pair.want) or pair.want.size > 7
@@ -30,33 +30,39 @@ def _witnesses(inquiry: Inquiry) -> list[Trial]:
         return []
     alike = [pair.trial for pair in pairs if pair.trial.arrays.keys() == pairs[0].trial.arrays.keys()]
     found = [pair.trial for pair in pairs if pair.trial in alike and is_clear(pair)]
-    return found[:3] if len(found) > 1 else []
+    return found[::-1][:3] if len(found) > 1 else []
 
 
 def ignored_argument(inquiry: Inquiry) -> Hint | None:
     witnesses = _witnesses(inquiry)
-    for key in witnesses[0].arrays if witnesses else ():
-        if all(_has_no_effect(inquiry, trial, key) for trial in witnesses):
-            text = _("Your result stays the same when `{name}` changes, though the right one depends on it.")
-            advice = _("Is it left out, overwritten, or replaced by a fixed number or a notebook variable?")
-            return general("ignored", f"{text.format(name=inquiry.name(key))} {advice}")
-    return None
+    ignored = [
+        f"`{inquiry.name(key)}`"
+        for key in (witnesses[0].arrays if witnesses else ())
+        if all(_is_unmoved(inquiry, trial, key, _nudged(trial.arrays[key])) for trial in witnesses)
+    ]
+    text = _(
+        "Your result stays the same when we change {names}, though the right one does not. "
+        "Look for an argument that is left out, overwritten, or replaced by a number or a notebook variable."
+    )
+    return general("ignored", text.format(names=", ".join(ignored))) if ignored else None
 
 
-def _has_no_effect(inquiry: Inquiry, trial: Trial, key: Key) -> bool:
-    array = trial.arrays[key]
-    if not whole(array):
-        new = array * np.linspace(0.55, 0.9, array.size).reshape(array.shape)
-    else:
-        new = np.roll(array, 1) if array.ndim else array - 1 if array > 0 else array + 1
-    return _is_unmoved(inquiry, trial, key, new)
+def _nudged(array: np.ndarray) -> np.ndarray:
+    """Other values of the same sort: labels stay labels, and a count stays a count."""
+    if not whole(array) or not array.size:
+        return np.asarray(array * np.linspace(0.55, 0.9, array.size).reshape(array.shape))
+    return np.asarray(array.max() + array.min() - array if array.ndim else abs(array - 1))
+
+
+def _moves(inquiry: Inquiry, trial: Trial, call: Call) -> bool:
+    got = inquiry.ask(call)
+    return not got or bool(got.error or close(got.value, rtol=1e-12, atol=0).mismatch(trial.got.value))
 
 
 def _is_unmoved(inquiry: Inquiry, trial: Trial, key: Key, new: np.ndarray) -> bool:
     """Whether a new value for one argument moves the right result, and not the student's."""
     array, call = trial.arrays[key], altered(trial.call, {key: new})
-    got = None if np.array_equal(new, array) else inquiry.ask(call)
-    if got is None or got.error or close(got.value, rtol=1e-12, atol=0).mismatch(trial.got.value):
+    if np.array_equal(new, array) or _moves(inquiry, trial, call):
         return False
     right = inquiry.oracle.reference(call)
     if right is None:  # the self-check has no reference; but tests vary only what matters
@@ -83,11 +89,17 @@ def _guesses(inquiry: Inquiry, trial: Trial) -> Iterator[tuple[str, Change, str]
     acts = _("Your result is what the right formula gives with {other} in place of `{name}`.")
     advice = _("Check how `{name}` enters your formula.")
     for key, array in sorted(arrays.items(), key=lambda item: item[1].ndim):
-        for other, undo in _misreadings(array):
-            name = inquiry.name(key)
+        name, is_count = inquiry.name(key), np.asarray(arguments(trial.call)[key]).dtype.kind != "f"
+        if array.ndim == 0 and not is_count and _rows(trial):
+            text = _(
+                "Your result is what the right formula gives with `{name}` divided by the number of rows. "
+                "Check whether a sum or a mean is asked for."
+            )
+            yield "misread", _times_rows(key), text.format(name=name)
+        for other, undo in _misreadings(array, is_count):
             text = f"{acts.format(other=other.format(f'`{name}`'), name=name)} {advice.format(name=name)}"
             yield "misread", _with(key, undo), text
-    if any(array.ndim for array in arrays.values()):
+    if _rows(trial):
         text = _("Your result leaves out the first or the last item. Check where your loop starts and ends.")
         yield "skipped", lambda trial: _padded(trial, -1), text
         yield "skipped", lambda trial: _padded(trial, 0), text
@@ -101,12 +113,14 @@ def _guesses(inquiry: Inquiry, trial: Trial) -> Iterator[tuple[str, Change, str]
             )
 
 
-def _misreadings(array: np.ndarray) -> Iterator[tuple[str, Callable[[np.ndarray], np.ndarray]]]:
+def _misreadings(
+    array: np.ndarray, is_count: bool
+) -> Iterator[tuple[str, Callable[[np.ndarray], np.ndarray]]]:
     """What code may use in an argument's place, with the change to the argument that makes up for it."""
-    if array.ndim == 0 and whole(array) and array >= 0:
+    if is_count and array.ndim == 0:
         yield "{} − 1", lambda a: a + 1
         yield "{} + 1", lambda a: np.maximum(a - 1, 0)
-    if whole(array) and (array.ndim or array > 5):
+    if is_count or not array.size:
         return
     if array.ndim < 2 and array.min() > (0 if array.ndim else 1e-4):  # a smaller number is a tolerance
         yield "√{}", np.square
@@ -126,18 +140,24 @@ def _with(key: Key, undo: Callable[[np.ndarray], np.ndarray]) -> Change:
     return lambda trial: altered(trial.call, {key: undo(trial.arrays[key])})
 
 
+def _rows(trial: Trial) -> int:
+    return max((len(array) for array in trial.arrays.values() if array.ndim), default=0)
+
+
+def _times_rows(key: Key) -> Change:
+    return lambda trial: altered(trial.call, {key: trial.arrays[key] * _rows(trial)})
+
+
 def _swapped(one: Key, other: Key) -> Change:
     return lambda trial: altered(trial.call, {one: trial.arrays[other], other: trial.arrays[one]})
 
 
 def _padded(trial: Trial, end: int) -> Call | None:
     """The call with the first or last row of its data repeated, for a loop that skips that row."""
-    arrays = {key: array for key, array in trial.arrays.items() if array.ndim and len(array)}
-    rows = max(map(len, arrays.values()), default=0)
+    rows = _rows(trial)
     order = [0, *range(rows)] if end == 0 else [*range(rows), rows - 1]
-    return (
-        altered(trial.call, {key: a[order] for key, a in arrays.items() if len(a) == rows}) if rows else None
-    )
+    data = {key: array for key, array in trial.arrays.items() if array.ndim and len(array) == rows}
+    return altered(trial.call, {key: array[order] for key, array in data.items()}) if rows else None
 
 
 def partly_used(inquiry: Inquiry) -> Hint | None:
@@ -161,4 +181,6 @@ def _rests_on(inquiry: Inquiry, trial: Trial, key: Key, part: slice | tuple[slic
     array = trial.arrays[key]
     if array.ndim != (1 if isinstance(part, slice) else 2) or not array.size:
         return False
-    return _is_unmoved(inquiry, trial, key, np.broadcast_to(array[part], array.shape).copy())
+    if not _is_unmoved(inquiry, trial, key, np.broadcast_to(array[part], array.shape).copy()):
+        return False
+    return _moves(inquiry, trial, altered(trial.call, {key: _nudged(array)})) or whole(array)

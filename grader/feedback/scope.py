@@ -6,12 +6,13 @@ from itertools import islice
 import numpy as np
 
 from grader.feedback.arrays import largest, reals, whole
-from grader.feedback.inquiry import Inquiry, Pair, general, profile
+from grader.feedback.inquiry import THOROUGH, Inquiry, Pair, Trial, general, profile
 from grader.feedback.observation import Example, Hint
 from grader.feedback.patterns import holds
 from grader.feedback.relations import aligned
 from grader.i18n import _
 
+LIMITS = ("extreme", "long")  # beyond these an answer may be right by luck
 Trait = Callable[[np.ndarray], object]
 
 
@@ -24,25 +25,30 @@ def right_only_when(inquiry: Inquiry) -> Hint | None:
     enough = 5 if right is None or (right.size == 1 and whole(right)) else 2  # a yes or no is right by chance
     for kind, trait, text in _traits():
         for key, array in first.arrays.items():
-            if not trait(array) and _parts(inquiry, key, trait, enough):
+            if not trait(array) and _parts(inquiry, key, trait, enough, kind in LIMITS):
                 return general(kind, text.format(name=inquiry.name(key)))
     return None
 
 
-def _parts(inquiry: Inquiry, key: int | str, trait: Trait, enough: int) -> bool:
+def _parts(inquiry: Inquiry, key: int | str, trait: Trait, enough: int, is_limit: bool) -> bool:
     def has(example: Example) -> bool:
         array = profile(example).arrays.get(key)
         return array is not None and bool(trait(array))
 
-    if any(has(trial.example) == bool(trial.fault) for trial in inquiry.sample):
+    def objects(trial: Trial) -> bool:
+        return bool(trial.fault) if has(trial.example) else not (trial.fault or is_limit)
+
+    if any(map(objects, inquiry.sample)):
         return False
     inside = list(islice(filter(has, reversed(inquiry.examples)), enough + 1))
     outside = list(islice((example for example in inquiry.examples if not has(example)), enough + 1))
     passed = 0
     for trial in inquiry.trials([*inside, *outside]):
-        if has(trial.example) == bool(trial.fault):
+        if objects(trial):
             return False
-        passed += not trial.fault
+        right = reals(trial.close.expected)
+        is_trivial = enough == 2 and right is not None and largest(right) < 1e-9  # many formulas give 0
+        passed += has(trial.example) and not is_trivial
     return passed >= enough
 
 
@@ -193,6 +199,22 @@ def out_of_range(inquiry: Inquiry) -> Hint | None:
     else:
         return None
     return general("range", text)
+
+
+def one_sided(inquiry: Inquiry) -> Hint | None:
+    """A yes-or-no answer that errs in one direction only."""
+    first = inquiry.first
+    if not first or first.fault != "values" or not isinstance(first.close.expected, bool | np.bool_):
+        return None
+    said = not first.close.expected
+    for trial in inquiry.trials(inquiry.examples[:THOROUGH]):
+        if trial.fault and (trial.fault != "values" or bool(trial.close.expected) is said):
+            return None
+    if said:
+        text = _("Whenever your answer was wrong, it said True. Your condition lets too much through.")
+    else:
+        text = _("Whenever your answer was wrong, it said False. Your condition is too strict.")
+    return general("one-sided", text) if len(inquiry.examples) >= 8 else None
 
 
 def nearly_right(inquiry: Inquiry) -> Hint | None:

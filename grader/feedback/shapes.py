@@ -124,6 +124,17 @@ def _wrong_lengths(inquiry: Inquiry, pairs: list[Pair]) -> Hint | None:
                 text = _("You give one entry for each column of `{name}`, where each row should have one.")
             advice = _("Check which axis you work along.")
             return general("axis", f"{text.format(name=inquiry.name(key))} {advice}")
+    for extra, text in (
+        (1, _("Your result always has one entry or column too many. Do you add one that is not asked for?")),
+        (-1, _("Your result always has one entry or column too few. Which one is left out?")),
+    ):
+
+        def is_off(pair: Pair, extra: int = extra) -> bool:
+            shape = pair.want.shape
+            return bool(shape) and pair.got.shape == (*shape[:-1], shape[-1] + extra)
+
+        if all(map(is_off, pairs)) and holds(pairs, is_off, needed=3):
+            return general("length", text)
     if want.ndim == 1 and holds(pairs, lambda pair: pair.got.shape == pair.want.shape * 2):
         text = _(
             "Your result is a square table, where a flat array is asked for. "

@@ -18,6 +18,7 @@ from grader.values.close import Close, close
 Arrays = Mapping[int | str, np.ndarray]
 Fact = tuple[object, ...]
 SUMS = {"rows sum to 1": -1, "columns sum to 1": 0, "sums to 1": None}
+SPARE = 4  # rows beyond the columns that are enough, where no test comes closer
 WITNESSES = 16  # examples that the facts are taken from
 _smaller: WeakKeyDictionary[Example, list[Example]] = WeakKeyDictionary()
 
@@ -61,7 +62,7 @@ def _candidates(oracle: Oracle, example: Example, examples: Sequence[Example]) -
     family = [arrays, *(other for other in family if other.keys() == arrays.keys())]
     facts = set.intersection(*map(_facts, family))
     seen = {_identity(arrays)}
-    for step in (1, 2, None):
+    for step in (1, 3, None):
         small = {key: _tidy(array, key, facts) for key, array in _cut(arrays, family, step).items()}
         if _identity(small) in seen or not facts <= _facts(small):
             continue
@@ -87,16 +88,15 @@ def _cut(arrays: Arrays, family: Sequence[Arrays], step: int | None) -> Arrays:
     """Shorten every axis. Equal lengths stay equal, and a longer one stays longer, by up to `step`."""
     if step is None:
         return arrays
-    fixed = {
-        length
-        for key, array in arrays.items()
-        for axis, length in enumerate(array.shape)
-        if length <= 4 and all(other[key].shape[axis : axis + 1] == (length,) for other in family)
-    }
+    least: dict[int, int] = {}  # the shortest that a test makes the axes of each length
+    for key, array in arrays.items():
+        for axis, length in enumerate(array.shape):
+            tested = min(other[key].shape[axis] for other in family if other[key].ndim == array.ndim)
+            least[length] = max(tested, least.get(length, 0))
     lengths: dict[int, int] = {}
-    for length in sorted({length for array in arrays.values() for length in array.shape}):
-        shortest = max(lengths.values(), default=1) + step
-        lengths[length] = length if length in fixed else min(length, shortest)
+    for length in sorted(least):
+        shorter = max(lengths.values(), default=1)
+        lengths[length] = min(length, max(shorter + step, min(least[length], shorter + SPARE)))
     cut = {key: array[tuple(slice(lengths[n]) for n in array.shape)] for key, array in arrays.items()}
     for key, array in arrays.items():
         if array.ndim == 0 and whole(array) and array > 12:  # a number of steps, say
