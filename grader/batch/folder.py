@@ -9,7 +9,7 @@ from grader.errors import GradewellError
 from grader.gradebook.book import FILENAME, WORKSHOP, Gradebook
 from grader.gradebook.database import exclusively
 from grader.gradebook.grading import has_results
-from grader.reports.publish import CLASS_PAGE, GRADES, REPORTS, RESULTS
+from grader.reports.publish import check_ours, check_vacant
 
 
 @contextmanager
@@ -35,17 +35,14 @@ def claim(out: Path) -> Iterator[Gradebook]:
 
 
 def _check(out: Path) -> None:
+    """Refuse what is not ours before anything is put beside it."""
     if out.exists() and not out.is_dir():
         raise GradewellError(f"{out} is a file. Give --out a folder.")
     if (out / FILENAME).is_file() and (out / FILENAME).stat().st_size:
-        with Gradebook(out, create=True):  # refuses what is not ours before anything is put beside it
-            return
-    for path in (out / name for name in (CLASS_PAGE, GRADES, RESULTS, REPORTS)):
-        if any(path.iterdir()) if path.is_dir() and path.name == REPORTS else path.exists():
-            raise GradewellError(
-                f"{path} would be overwritten, and there is no gradebook beside it to show that it is ours. "
-                "Move it, or give --out another folder."
-            )
+        with Gradebook(out, create=True) as book:
+            check_ours(book)
+    else:
+        check_vacant(out)
 
 
 def _remove(out: Path, made: list[Path]) -> None:

@@ -6,37 +6,32 @@ left to do. So a run that was killed and a regrade are the same thing: run it ag
 
 import os
 import secrets
-import time
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from grader import i18n
 from grader.batch.classlists import ClassLists
 from grader.batch.folder import claim
+from grader.batch.steps import drop_all, enrolled, judge_all, receive_all
 from grader.batch.summary import Summary, summarise
 from grader.course.topic import Course, Topic
-from grader.errors import GradewellError, Unreadable
-from grader.gradebook.attempts import Receipt, receive, work
+from grader.errors import GradewellError
 from grader.gradebook.book import Gradebook
-from grader.gradebook.grading import record, ungraded
+from grader.gradebook.grading import ungraded
 from grader.gradebook.records import Assignment, Edition, Part
 from grader.intake.collect import collect
-from grader.intake.submission import Person, Submission, Work
-from grader.reports.publish import note_look, publish, publish_reports
-from grader.results import Result, Status
+from grader.reports.publish import note_look, publish
 
 if TYPE_CHECKING:
     from grader.judge.judge import Judge
 
 SEEDS = 2**53  # a JSON reader that has only floats keeps any smaller number exact
-BURST, BURST_SECONDS = 32, 1.0  # one transaction takes this many students, or this long's worth
 
 StrPath = str | os.PathLike[str]
-T = TypeVar("T")
 
 
 def grade(
@@ -50,6 +45,7 @@ def grade(
     lang: str | None = None,
     roster: StrPath | None = None,
     extensions: StrPath | None = None,
+    drop: str | Iterable[str] = (),
     zip_encoding: str = "utf-8",
     trust_submissions: bool = False,
     cluster: str | None = None,
@@ -58,12 +54,14 @@ def grade(
     """Grade the submissions in `paths` (files, folders or LMS downloads) into the folder `out`.
 
     If `out` has been graded into before, only what has changed is graded, and `seed`, `lang`, `roster`
-    and `extensions` default to what they were. `progress(done, total)` is called as results come in.
-    A wrong call raises `GradewellError`; nothing in a submission does.
+    and `extensions` default to what they were. Students in `drop` are taken out of the class.
+    `progress(done, total)` is called as results come in. A wrong call raises `GradewellError`;
+    nothing in a submission does.
     """
     lesson = Course(course).topic(topic)
     sources = [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
     lists = [None if path is None else Path(path) for path in (roster, extensions)]
+    dropped = {drop} if isinstance(drop, str) else set(drop)
     _check(sources, seed, jobs)
     with claim(Path(out)) as book, ExitStack() as stack:
         own = [book.folder, *filter(None, lists)]  # the instructor's, wherever they lie
@@ -82,16 +80,17 @@ def grade(
         known = book.people()
         with collect(
             sources, lesson.name, zip_encoding=zip_encoding, wanted=wanted, skip=own, known=known
-        ) as submissions:
-            people = {person.student: person for person in list[Person]([*known, *submissions])}
-            class_lists = ClassLists(book, lesson.settings, list(people.values()), *lists)
+        ) as found:
+            people = enrolled(book, [*known, *found], dropped)
+            class_lists = ClassLists(book, lesson.settings, people, *lists)
             book.begin(assignment)
+            drop_all(book, dropped)
             with i18n.speaking(lesson.messages(edition.lang)):
-                receipts = _receive(book, submissions)
+                receipts = receive_all(book, [handed for handed in found if handed.student not in dropped])
         class_lists.apply()
         note_look(book)
         if waiting := ungraded(book):
-            _judge_all(book, judge(), waiting, jobs, cluster, progress)
+            judge_all(book, judge(), waiting, jobs, cluster, progress)
         stack.close()
         publish(book)
         return summarise(book, len(waiting), receipts, class_lists.notes)
@@ -131,59 +130,3 @@ def _assignment(
         title = i18n._(topic.title)
     secret = earlier.secret if earlier else secrets.token_hex(16)
     return Assignment(topic.name, title, str(topic.course), edition, exercises, topic.questions, secret)
-
-
-def _receive(book: Gradebook, submissions: Sequence[Submission]) -> dict[str, Receipt]:
-    receipts: dict[str, Receipt] = {}
-    for burst in _bursts(submissions, 8 * BURST):
-        with book.db.transaction():
-            receipts |= {handed.student: receive(book, handed) for handed in burst}
-    return receipts
-
-
-def _judge_all(
-    book: Gradebook,
-    judge: "Judge",
-    students: Sequence[str],
-    jobs: int | None,
-    cluster: str | None,
-    progress: Callable[[int, int], object],
-) -> None:
-    """Judge the gradebook's own copies, so a changed topic reaches students from earlier runs too."""
-    from grader.batch.workers import grade_all
-
-    refused: list[Result] = []
-
-    def works() -> Iterator[Work]:
-        for student in students:
-            try:
-                yield work(book, student)
-            except Unreadable as cause:
-                refused.append(Result(student, Status.UNREADABLE, judge.max_score, message=str(cause)))
-
-    def results() -> Generator[Result, None, None]:
-        workers = 1 if len(students) == 1 else jobs and min(jobs, len(students))
-        yield from (result for _work, result in grade_all(judge, works(), workers, cluster))
-        yield from refused
-
-    done = 0
-    progress(done, len(students))
-    with closing(results()) as stream:
-        for burst in _bursts(stream, BURST):
-            with book.db.transaction():
-                record(book, burst)
-                publish_reports(book, [result.student for result in burst])
-            done += len(burst)
-            progress(done, len(students))
-
-
-def _bursts(items: Iterable[T], most: int) -> Iterator[list[T]]:
-    burst: list[T] = []
-    start = time.monotonic()
-    for item in items:
-        burst.append(item)
-        if len(burst) == most or time.monotonic() - start > BURST_SECONDS:
-            yield burst
-            burst, start = [], time.monotonic()
-    if burst:
-        yield burst

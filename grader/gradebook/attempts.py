@@ -132,6 +132,11 @@ def _enrol(book: Gradebook, person: Student, attempt: int) -> None:
     )
 
 
+def ever_received(book: Gradebook) -> set[str]:
+    """Everyone who has an attempt here, even if they were since dropped."""
+    return {student for (student,) in book.db.rows("SELECT DISTINCT student FROM attempts")}
+
+
 def latest_attempt(book: Gradebook) -> int:
     """The id of the last attempt that was received from anyone."""
     return int(book.db.rows("SELECT coalesce(max(id), 0) FROM attempts")[0][0])

@@ -32,12 +32,14 @@ _STANDINGS = """
 
 
 class Gradebook:
-    """The gradebook in a folder that `grade` wrote, or a copy of that file. One for each thread."""
+    """The gradebook in a folder that `grade` wrote, or a copy under any name to read. One per thread."""
 
     def __init__(self, path: str | os.PathLike[str], *, readonly: bool = False, create: bool = False) -> None:
         file = Path(path, FILENAME) if Path(path).is_dir() else Path(path)
         if not create and not file.is_file():
             raise GradewellError(f"There is no gradebook in {path}. Name the --out folder of 'grader grade'.")
+        if file.name != FILENAME and not readonly:  # its reports would land on those of the folder's own
+            raise GradewellError(f"To work on {file}, put it in a folder of its own as {FILENAME}.")
         self.folder = file.parent
         self.workshop = self.folder / WORKSHOP
         self.db = Database(file, create=create, readonly=readonly)

@@ -8,8 +8,9 @@ from msgspec.json import decode
 
 from grader.gradebook.book import Gradebook
 from grader.gradebook.database import encode
-from grader.gradebook.history import Cause, settle
-from grader.gradebook.records import Edition
+from grader.gradebook.history import Cause, log, now, settle
+from grader.gradebook.records import Change, Edition
+from grader.gradebook.standing import TOTAL
 from grader.intake.deadlines import Lateness
 from grader.results import Result, Verdict
 
@@ -58,6 +59,15 @@ def record(book: Gradebook, results: Iterable[Result]) -> None:
             reasons += edition.since(decode(earlier, type=Edition))
             why = ", ".join(reasons) or "tried again after a grader's fault"
             settle(book, result.student, Cause.REGRADE, _operator(), why)
+
+
+def remove(book: Gradebook, student: str) -> None:
+    """Take a student out of the class. Their attempts, marks and history stay, should they come back."""
+    with book.db.transaction():
+        score = book.standing(student).score
+        log(book, student, Cause.REGRADE, [Change(TOTAL, score, None, _operator(), now(), "dropped")])
+        for table in ("scores", "results", "students"):
+            book.db.rows(f"DELETE FROM {table} WHERE student = ?", student)
 
 
 def set_lateness(book: Gradebook, lateness: Mapping[str, Lateness]) -> None:

@@ -1,10 +1,12 @@
 """Every change of a score is written down, in the transaction that makes it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
 
 from grader.gradebook.book import Gradebook
+from grader.gradebook.records import Change
 from grader.gradebook.standing import TOTAL
 
 
@@ -28,6 +30,13 @@ def now() -> datetime:
     return datetime.now(UTC).replace(microsecond=0)
 
 
+def log(book: Gradebook, student: str, cause: Cause, changes: Iterable[Change]) -> None:
+    book.db.each(
+        "INSERT INTO history (student, item, old, new, who, at, why, cause) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        [(student, c.item, c.old, c.new, c.by, c.at.isoformat(), c.why, cause) for c in changes],
+    )
+
+
 def settle(
     book: Gradebook,
     student: str,
@@ -44,11 +53,13 @@ def settle(
     standing = book.standing(student)
     before = dict(book.db.rows("SELECT item, score FROM scores WHERE student = ?", student))
     after = {**{item.name: item.score for item in standing.items}, TOTAL: standing.score}
-    when = (at or now()).isoformat()
-    book.db.each(
-        "INSERT INTO history (student, item, old, new, who, at, why, cause) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+    when = at or now()
+    log(
+        book,
+        student,
+        cause,
         [
-            (student, item, before.get(item), after.get(item), by, when, why, cause)
+            Change(item, before.get(item), after.get(item), by, when, why)
             for item in after | before
             if before.get(item) != after.get(item) or item not in before or item == marked
         ],

@@ -43,7 +43,7 @@ CREATE TABLE results (
 CREATE TABLE marks (            -- never deleted; a later mark names those that it replaces
     position INTEGER PRIMARY KEY,
     id TEXT NOT NULL UNIQUE,    -- random, and the same in every copy of the gradebook
-    student TEXT NOT NULL REFERENCES students,
+    student TEXT NOT NULL,
     item TEXT NOT NULL,         -- an exercise, a written answer, or '' for the total
     role TEXT NOT NULL CHECK (role IN ('in force', 'rival', 'replaced')),
     replaces TEXT NOT NULL,     -- JSON: ids
@@ -60,9 +60,9 @@ CREATE TABLE scores (           -- worked out from the tables above whenever the
     PRIMARY KEY (student, item)
 ) WITHOUT ROWID;
 
-CREATE TABLE history (
+CREATE TABLE history (          -- never deleted
     id INTEGER PRIMARY KEY,
-    student TEXT NOT NULL REFERENCES students,
+    student TEXT NOT NULL,
     item TEXT NOT NULL,
     old REAL,
     new REAL,

@@ -12,7 +12,7 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.database import CARRY_ON, PATIENCE, exclusively
 from grader.gradebook.standing import Standing
 from grader.reports.classpage import write_class_page
-from grader.reports.sheets import write_sheets
+from grader.reports.sheets import holds_results, write_sheets
 from grader.reports.student import render_report
 from grader.reports.templating import environment
 
@@ -22,6 +22,22 @@ _BURST = 100  # reports written while markers are kept waiting
 
 def report_path(book: Gradebook, standing: Standing) -> Path:
     return book.folder / REPORTS / standing.report
+
+
+def check_vacant(folder: Path) -> None:
+    """Refuse a folder that has something under one of our names."""
+    for path in (folder / name for name in (CLASS_PAGE, GRADES, RESULTS, REPORTS)):
+        if any(path.iterdir()) if path.is_dir() and path.name == REPORTS else path.exists():
+            raise GradewellError(
+                f"{path} would be overwritten, and was not written from a gradebook that is there. "
+                "Move it, or use another folder."
+            )
+
+
+def check_ours(book: Gradebook) -> None:
+    """A marker's copy of the gradebook may have been saved among their own files."""
+    if not book.workshop.is_dir() and not holds_results(book.folder / RESULTS):
+        check_vacant(book.folder)
 
 
 def publish(book: Gradebook) -> None:
@@ -100,6 +116,7 @@ def _replacing(path: Path, part: Path) -> Iterator[Path]:
 
 @contextmanager
 def _writing(book: Gradebook) -> Iterator[None]:
+    check_ours(book)
     try:
         book.workshop.mkdir(mode=0o700, exist_ok=True)
         yield

@@ -29,6 +29,14 @@ def write_sheets(book: Gradebook, results: Path, grades: Path) -> None:
         data.write("\n]}\n")
 
 
+def holds_results(path: Path) -> bool:
+    """Whether this is a file that `write_sheets` wrote."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return bool(re.match(rb'\{"format":\d+,"topic":"', file.read(64)))
+
+
 def _heading(book: Gradebook) -> dict[str, object]:
     assignment = book.assignment
     return {

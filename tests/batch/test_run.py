@@ -67,6 +67,20 @@ def test_an_unreadable_file_needs_a_person_until_it_is_replaced(course, out):
     assert "cy: no score -> 6 (a new submission)" in done.stdout
 
 
+def test_a_stray_files_student_stays_until_dropped(course, out):
+    write(course / "in", {"Untitled.ipynb": b""})
+    grade("averages", "in", out)
+    (course / "in" / "Untitled.ipynb").unlink()
+    assert grade("averages", "in", out).status == 1
+    for _ in range(2):
+        assert command(course, "--drop", "Untitled", "--drop", "bob").returncode == 0
+        assert (scores(out), [path.name for path in (out / "reports").iterdir()]) == (
+            {"ann": 6},
+            ["ann.html"],
+        )
+    assert grade("averages", "in", out).scores == {"ann": 6, "bob": 2}
+
+
 def test_two_files_for_one_student_are_not_graded_as_one(course):
     write(course / "more", {"bob.ipynb": answers()})
     summary = grade("averages", ["in", "more"], "out")
@@ -154,6 +168,7 @@ def test_a_courses_new_template_rewrites_reports_without_regrading(course, out):
         ({"paths": []}, "at least one"),
         ({"seed": -1}, "seed"),
         ({"seed": 2**53}, "seed"),
+        ({"drop": "anne"}, "Did you mean 'ann'"),
         ({"jobs": 0}, "jobs"),
         ({"lang": "tlh"}, "no language"),
         ({"roster": "nowhere.csv"}, "nowhere.csv"),

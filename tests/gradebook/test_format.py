@@ -54,7 +54,7 @@ def test_what_is_not_a_gradebook_is_refused(tmp_path):
     (tmp_path / "notes.txt").write_text("Not a database at all. " * 20)
     for name in ("other.sqlite", "notes.txt"):
         with pytest.raises(GradewellError, match="is not a gradebook"):
-            Gradebook(tmp_path / name, create=True)
+            Gradebook(tmp_path / name, readonly=True)
     with pytest.raises(GradewellError, match="There is no gradebook"):
         Gradebook(tmp_path)
 

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 import stat
 from dataclasses import replace
 
@@ -81,6 +82,22 @@ def test_only_reports_that_are_out_of_date_missing_or_cut_short_are_written_agai
     assert "Add an example." in (reports / "ann.html").read_text("utf-8")
     assert all((reports / f"{name}.html").read_bytes() == before[name][1] for name in ("bob", "cy"))
     assert (reports / "dee.html").stat().st_ino == before["dee"][0]
+
+
+def test_a_markers_copy_overwrites_nothing_of_theirs(tmp_path):
+    original = published(tmp_path / "out", [result("ann")]) / "gradebook.sqlite"
+    downloads = write(tmp_path / "downloads", {"grades.csv": "Mine."})
+    with Gradebook(shutil.copy(original, downloads)) as book, pytest.raises(GradewellError, match="grades"):
+        publish(book)
+    assert (downloads / "grades.csv").read_text() == "Mine."
+    with pytest.raises(GradewellError, match="a folder of its own"):
+        Gradebook(shutil.copy(original, original.with_name("lee.sqlite")))
+
+
+def test_a_whole_folder_can_be_copied_without_its_hidden_files(tmp_path):
+    out = published(tmp_path / "out", [result("ann")])
+    copy = shutil.copytree(out, tmp_path / "copy", ignore=shutil.ignore_patterns(".*"))
+    assert len(sheet(published(copy, [result("bob")]))) == 3
 
 
 @pytest.mark.parametrize("fault", ["{% if %}", "{{ 1 / 0 }}", "{{ nobody.name }}"])
