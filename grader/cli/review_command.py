@@ -3,8 +3,6 @@
 import argparse
 import getpass
 import signal
-import threading
-import webbrowser
 from pathlib import Path
 
 from grader.errors import GradewellError
@@ -40,11 +38,16 @@ def run(args: argparse.Namespace) -> int:
 
     def ready(address: str) -> None:
         print(f"Review page: {address}\nMarks are saved as they are made. Ctrl+C stops.", flush=True)
-        if not args.no_browser:  # some browsers do not return until they are closed
-            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the last marks are published
-    serve(args.folder, marker=args.marker or _login(), anonymous=args.anonymous, port=args.port, ready=ready)
+    serve(
+        args.folder,
+        marker=args.marker or _login(),
+        anonymous=args.anonymous,
+        port=args.port,
+        browse=not args.no_browser,
+        ready=ready,
+    )
     return 0
 
 

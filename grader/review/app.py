@@ -12,14 +12,14 @@ from grader.errors import GradewellError
 from grader.reports.templating import TEMPLATES, points
 from grader.review import questions, students
 from grader.review.context import Room, desk, room, typed
-from grader.review.guard import protect
+from grader.review.guard import Keys, protect
 from grader.review.markup import prose
 
 MAX_FORM = 500_000  # bytes
 ASSETS = {"review.css": "text/css", "review.js": "text/javascript"}
 
 
-def create_app(shared: Room, token: str, port: int) -> Flask:
+def create_app(shared: Room, keys: Keys, port: int) -> Flask:
     app = Flask(__name__, template_folder=TEMPLATES, static_folder=None)
     app.config.update(
         ROOM=shared,
@@ -31,7 +31,7 @@ def create_app(shared: Room, token: str, port: int) -> Flask:
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters.update(points=points, prose=prose)
     app.jinja_env.globals.update(desk=desk, room=room)
-    protect(app, token)
+    protect(app, keys)
     app.register_blueprint(students.pages)
     app.register_blueprint(questions.pages)
 

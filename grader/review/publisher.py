@@ -1,12 +1,17 @@
-"""Keep the reports and sheets in step with the marks, without making a marker wait for them."""
+"""Keep the reports and sheets in step with the marks, without making a marker wait for them.
 
+The work is done in a short-lived process, since in a thread a large class would slow every page turn.
+"""
+
+import os
+import subprocess
+import sys
 import threading
 from pathlib import Path
-from types import TracebackType
+from typing import Self
 
+import grader
 from grader.errors import GradewellError
-from grader.gradebook.book import Gradebook
-from grader.reports.publish import publish
 
 
 class Publisher:
@@ -14,7 +19,7 @@ class Publisher:
 
     def __init__(self, folder: Path) -> None:
         self.problem = ""  # why the last attempt failed; the marks themselves are safe in the gradebook
-        self._folder = folder
+        self._folder = folder.resolve()
         self._due = threading.Event()
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._work, daemon=True)
@@ -22,27 +27,48 @@ class Publisher:
     def wake(self) -> None:
         self._due.set()
 
-    def __enter__(self) -> "Publisher":
+    def __enter__(self) -> Self:
+        self.wake()  # an earlier review may have been killed before it published
         self._thread.start()
         return self
 
-    def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         self._closing.set()
         self._thread.join()
+        if self.problem:  # its cause may have been mended since
+            self._publish()
 
     def _work(self) -> None:
-        self._closing.wait(1)  # the first page comes first
-        self._publish()
         while not self._closing.is_set() or self._due.is_set():
             if self._due.wait(0.2):
                 self._publish()
 
     def _publish(self) -> None:
         self._due.clear()
-        try:
-            with Gradebook(self._folder) as book:
-                publish(book)
-        except (GradewellError, OSError) as error:
-            self.problem = f"The marks are saved, but the reports and sheets are out of date: {error}"
-        else:
-            self.problem = ""
+        done = subprocess.run(
+            [sys.executable, "-X", "utf8", "-m", __name__, self._folder],
+            cwd=Path(grader.__file__).parent.parent,  # -m imports from here, and students' files are not here
+            start_new_session=True,  # Ctrl+C stops the server, and lets this finish
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+        )
+        stale = "The marks are saved, but the reports and sheets are out of date."
+        self.problem = f"{stale} {done.stderr.strip()}" if done.returncode else ""
+
+
+def _main(folder: str) -> None:
+    if hasattr(os, "nice"):
+        os.nice(5)  # the marker's pages come first
+    from grader.gradebook.book import Gradebook
+    from grader.reports.publish import publish
+
+    try:
+        with Gradebook(folder) as book:
+            publish(book)
+    except (GradewellError, OSError) as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    _main(sys.argv[1])

@@ -3,8 +3,9 @@
 import errno
 import logging
 import os
-import secrets
 import socket
+import threading
+import webbrowser
 from collections.abc import Callable
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from grader.errors import GradewellError, NeedsAttention
 from grader.gradebook.book import Gradebook
 from grader.review.app import MAX_FORM, create_app
 from grader.review.context import Room
+from grader.review.guard import Keys
 from grader.review.publisher import Publisher
 
 LOOPBACK = "127.0.0.1"
@@ -21,18 +23,21 @@ USUAL_PORT = 8470  # a browser keeps drafts by port, so a restart should come ba
 
 
 def serve(
-    path: Path, *, marker: str, anonymous: bool, port: int | None, ready: Callable[[str], None]
+    path: Path, *, marker: str, anonymous: bool, port: int | None, browse: bool, ready: Callable[[str], None]
 ) -> None:
     """Serve the gradebook at `path` until interrupted. `ready` gets the address once it can be opened."""
     with Gradebook(path) as book:
         folder = book.folder
-    token = secrets.token_urlsafe(24)
+    keys = Keys()
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request has to wait
     with _listen(port) as listener, Publisher(folder) as publisher:
         port = int(listener.getsockname()[1])
-        app = create_app(Room(folder, marker, anonymous, publisher), token, port)
+        app = create_app(Room(folder, marker, anonymous, publisher), keys, port)
         server = create_server(app, sockets=[listener], max_request_body_size=2 * MAX_FORM)
-        ready(f"http://{LOOPBACK}:{port}/?token={token}")
+        address = f"http://{LOOPBACK}:{port}/?token="
+        ready(address + keys.token)
+        if browse:  # in a thread, because some browsers do not return until they are closed
+            threading.Thread(target=webbrowser.open, args=[address + keys.ticket], daemon=True).start()
         server.run()
     if publisher.problem:
         raise NeedsAttention(publisher.problem)

@@ -76,7 +76,7 @@ document.addEventListener("submit", (event) => {
 // The marking form.
 
 function give(form, points) {
-  form.points.value = Number(points.toFixed(6));
+  form.points.value = Math.min(points.toFixed(6), form.points.max);
   keepDraft(form);
 }
 
@@ -114,6 +114,7 @@ function press(key) {
   const control = all("[data-key]").find((each) => each.dataset.key.split(" ").includes(key));
   if (control?.matches("textarea, [type=number]")) control.focus();
   else control?.click();
+  if (control?.parentElement.open) control.parentElement.scrollIntoView({ block: "nearest" });
   if (control?.type === "number") control.select();
   return Boolean(control);
 }

@@ -1,5 +1,6 @@
 """The real `grader review`, in a process of its own, and browser tabs that show it."""
 
+import os
 import re
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import pytest
 class Server:
     process: subprocess.Popen
     url: str  # with the token
+    errors: str = ""
 
     @property
     def origin(self):
@@ -19,8 +21,8 @@ class Server:
 
     def stop(self):
         self.process.terminate()
-        errors = self.process.communicate(timeout=60)[1]
-        assert "Traceback" not in errors, errors
+        self.errors = self.process.communicate(timeout=60)[1]
+        assert "Traceback" not in self.errors, self.errors
         return self.process.returncode
 
 
@@ -28,9 +30,13 @@ class Server:
 def review():
     servers = []
 
-    def start(folder, *options):
-        command = [sys.executable, "-m", "grader", "review", folder, "--no-browser", "--port", "0", *options]
-        process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8")
+    def start(folder, *options, browser=None):
+        command = [sys.executable, "-m", "grader", "review", folder, "--port", "0", *options]
+        command += [] if browser else ["--no-browser"]
+        env = {**os.environ, "BROWSER": browser or ""}
+        process = subprocess.Popen(
+            command, env=env, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8"
+        )
         found = re.search(r"http://127\.0\.0\.1:\d+/\?token=\S+", process.stdout.readline())
         assert found, process.communicate(timeout=60)
         servers.append(Server(process, found[0]))

@@ -212,7 +212,7 @@ def test_anonymous_marking_gives_no_name_away(tmp_path, review, visit):
         seen += [page.url, page.content()]
         order.append(page.inner_text("#answer"))
         press(page, "j")
-    press(page, "o")
+    press(page, "o", "n")
     expect(page.frame_locator("iframe").locator("h1")).to_contain_text("Homework of")
     seen += [page.url, page.content(), page.frames[1].url, page.frames[1].inner_text("body")]
     assert not [name for name in names if name[:4].lower() in "".join(seen).lower()]
@@ -264,7 +264,7 @@ def test_nothing_in_an_answer_or_a_notebook_can_run_or_fetch(tmp_path, review, v
     expect(page.locator("#answer")).to_contain_text("<script>")
     with page.expect_popup() as alone:
         press(page, "n")
-    press(page, "o")
+    press(page, "o", "n")
     for view in (alone.value, page.frame_locator("iframe")):
         expect(view.get_by_text("The end")).to_be_visible()
         view.get_by_text("follow").first.click()

@@ -72,6 +72,25 @@ def test_a_mark_from_another_site_or_with_bad_points_changes_nothing(folder, rev
         assert book.standing("ann").score == 8
 
 
+def test_the_address_on_the_browsers_command_line_works_only_once(folder, review):
+    server = review(folder, browser="echo %s")
+    address = next(line for line in server.process.stdout if line.startswith("http")).strip()
+    assert [ask(server, address.removeprefix(server.origin)).status for _ in range(2)] == [200, 403]
+
+
+def test_files_that_cannot_be_written_are_reported_and_the_next_start_writes_them(folder, review):
+    (folder / "grades.csv").mkdir()
+    server = review(folder)
+    sign_in(server)
+    assert server.stop() == 1
+    assert "out of date" in server.errors
+    (folder / "grades.csv").rmdir()
+    server = review(folder)
+    sign_in(server)
+    assert server.stop() == 0
+    assert "ann" in (folder / "grades.csv").read_text(encoding="utf-8")
+
+
 def test_a_wrong_call_gets_one_line(folder, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         calls = {
