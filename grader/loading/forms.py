@@ -51,6 +51,8 @@ def is_blank(node: ast.stmt) -> bool:
     if isinstance(node, Function):
         return _is_empty(node.body)
     value = _assigned(node)
+    if isinstance(value, ast.Tuple):
+        return bool(value.elts) and all(map(_is_placeholder, value.elts))
     return _is_placeholder(value.body if isinstance(value, ast.Lambda) else value)
 
 

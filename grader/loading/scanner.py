@@ -103,8 +103,10 @@ class _Scanner(ExpressionScanner):
     on_While = on_If
 
     def on_Try(self, node: ast.Try | ast.TryStar) -> None:
-        for body in (node.body + node.orelse, *([handler] for handler in node.handlers), node.finalbody):
-            self.block(body)
+        self.block(node.body + node.orelse)
+        for handler in node.handlers:
+            self.block([handler])
+        self.block(node.finalbody)
 
     on_TryStar = on_Try
 

@@ -116,7 +116,7 @@ class Source:
         return not any(Trait.WRITES_ANYTHING in each.traits or name in each.patches for each in later)
 
     def _standing_fault(self, name: str) -> tuple[Passage, Fault] | None:
-        """As in a kernel, a definition that does not compile leaves a working one in force. A stub is not one."""
+        """As in a kernel, a broken definition leaves a working one in force. A stub is not a working one."""
         if name not in self._faults:
             return None
         for position in self._outline.binders.get(name, []):

@@ -1,8 +1,12 @@
-"""Find a written answer by the text around it, since editors drop and copy metadata."""
+"""Find a written answer by the text around it, since editors drop and copy metadata.
+
+A person reads what is found, so stray text costs nothing, while a missed answer costs its points.
+"""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
+from itertools import islice, pairwise
 
 from grader import i18n
 from grader.i18n import _
@@ -13,11 +17,12 @@ from grader.loading.scripts import uncomment
 PLACEHOLDER = "*Write your answer here.*"
 
 _OLDER_PLACEHOLDERS = ("YOUR ANSWER HERE", "_Type your answer here, replacing this text._")  # nbgrader, Otter
-_MARKER = re.compile(r"your answer[ *_]{0,5}[(（]([^()（）\n]{1,200})[)）][*_:：]*+", re.IGNORECASE)
-_HEADING = re.compile(
-    r"\s*+(?:#{1,6} |<h[1-6]|\*\*(?:Written answer|Question|Exercise)|<!-- *(?:BEGIN|END) Q)"
-)
-_COMMENT = re.compile(r"<!-- *(?:BEGIN|END) QUESTION *-->")
+_OTTER_BORDER = re.compile(r"<!-- (?:BEGIN|END) QUESTION -->")
+_OTTER_POINTS = re.compile(r"(?m)^_Points:_ [\d.]+$")
+_TITLE = re.compile(r"#++ [^\n:：]{0,80}[:：] ?([^\n(（]{1,200}?) ?[(（][^\n\d]{0,20}\d")
+_MARKER = re.compile(r"your answer[ *_]{0,5}[(（]([^()（）\n]{1,200})[)）][*_:：]{0,5}", re.IGNORECASE)
+_HEADING = re.compile(r"\s*+(?:#{1,6} |<h[1-6]|\*\*(?:Written answer|Question|Exercise))")
+_NEARBY = 4  # cells between a prompt and its marker
 
 
 def marker(name: str) -> str:
@@ -35,75 +40,146 @@ def find_answer(
 ) -> str | None:
     """The student's text: "" if they wrote none, and None if the question is not in the document.
 
-    `lesson` holds the texts of the stub's own cells, at which an answer ends.
+    `lesson` holds the texts of the lesson's own cells, in every language; an answer ends at one of them.
     """
-    cells = [cell for cell in document.cells if cell.kind != "code" or SELF_CHECK not in cell.source[:200]]
-    texts = [_prose(cell) for cell in cells]
-    starts = list(_after_marker(texts, question_name)) or list(_after_prompt(texts, prompt))
+    search = _Search(document, question_name, lesson)
+    marked = list(search.after_markers())
+    asked = list(search.after_prompt(prompt))
+    if marked:  # the answer may have gone between the two
+        asked = [(index, rest) for index, rest in asked if 0 <= marked[0][0] - index <= _NEARBY]
+    elif not asked:
+        asked = list(search.after_prompt(prompt.strip().rpartition("\n\n")[2])) or list(search.after_title())
+    starts = asked + marked
     if not starts:
         return None
-    known = {_letters(text) for text in lesson} - {""}
-    asked = {index for index, _rest in starts}
-    answers = (_answer(cells, texts, index, rest, known, asked) for index, rest in starts)
-    return "\n\n".join(dict.fromkeys(filter(None, answers)))  # a marker should see every copy that differs
+    stops = {index for index, _rest in starts}
+    answers = (search.answer(index, rest, stops) for index, rest in starts)
+    return "\n\n".join(dict.fromkeys(filter(None, answers)))  # every copy of a duplicated cell that differs
+
+
+class _Search:
+    """A start is a cell's index and the rest of its text, which ends at any other marker."""
+
+    def __init__(self, document: Document, name: str, lesson: Iterable[str]) -> None:
+        self._cells = document.cells
+        self._texts = [_prose(cell) for cell in self._cells]
+        self._name = name
+        self._lesson = tuple(lesson)
+
+    def after_markers(self) -> Iterator[tuple[int, str]]:
+        for index, text in enumerate(self._texts):
+            for found, following in pairwise([*_MARKER.finditer(text), None]):
+                if found and self._is_ours(found):
+                    yield index, text[found.end() : following.end() if following else None]
+
+    def after_prompt(self, prompt: str) -> Iterator[tuple[int, str]]:
+        """Only its letters are compared, since spacing and markup may have changed."""
+        wanted = _letters(prompt)
+        closing = len("".join(re.split(r"[^\W_]", prompt)[-1].split()))  # signs after its last letter
+        for index, text in enumerate(self._texts if wanted else ()):
+            if (offset := _letters(text).find(wanted)) >= 0:
+                last = next(islice(re.finditer(r"[^\W_]", text.lower()), offset + len(wanted) - 1, None))
+                yield index, re.sub(rf"^(?:\s*+(?:[^\w\s]|_)){{0,{closing}}}[*_]*+", "", text[last.end() :])
+
+    def after_title(self) -> Iterator[tuple[int, str]]:
+        """In any language, a stub's heading for a question reads `### words: name (points)`."""
+        titles = (_TITLE.match(text) for text in self._texts)
+        return ((index, "") for index, found in enumerate(titles) if found and self._is_ours(found))
+
+    def answer(self, index: int, rest: str, stops: set[int]) -> str:
+        """What follows in the same cell, and the cells that the student added after it."""
+        own = _before_marker(rest)
+        if self._cells[index].line:
+            own = own[: self._lesson_resumes(index, own)]
+        if own != rest:
+            return _clean(own)
+        if self._cells[index].kind == "code":
+            return _clean(re.split(r"(?m)^(?:def|class|import|from) ", rest)[0])
+        parts = [rest]
+        for later in range(index + 1, len(self._cells)):
+            text = self._texts[later]
+            found = _MARKER.search(text)
+            if found and self._is_ours(found) and not _MARKER.search(self._texts[index]):
+                parts.append(_before_marker(text))
+            if found or later in stops or self._is_not_theirs(later):
+                break
+            parts.append(text)
+        return "\n\n".join(filter(None, map(_clean, parts)))
+
+    def _lesson_resumes(self, index: int, text: str) -> int | None:
+        """Colab's .py export joins an answer to the Markdown cells that follow it."""
+        paragraphs = list(re.finditer(r"\n\n((?:[^\n]++\n?(?!\n))++)", text))
+        for each in paragraphs:
+            if _TITLE.match(each[1]) or _letters(each[1]) in self._openings:
+                return each.start()
+        headings = [each.start() for each in paragraphs[-2:] if _HEADING.match(each[1])]
+        return headings[-1] if headings and self._next_source(index) == "check()" else None
+
+    def _next_source(self, index: int) -> str:
+        return "".join(cell.source for cell in self._cells[index + 1 : index + 2])
+
+    def _is_ours(self, found: re.Match[str]) -> bool:
+        return _letters(found[1]) == _letters(self._name)
+
+    def _is_not_theirs(self, index: int) -> bool:
+        cell, text = self._cells[index], self._texts[index]
+        if cell.kind == "code":
+            return bool(cell.source.strip()) and (not text or self._is_in_lesson(cell.source))
+        if _OTTER_BORDER.search(text):
+            return True
+        if not _HEADING.match(text):
+            return self._is_in_lesson(text)
+        # The stub adds headings of its own before a marker and before the self-check.
+        following = self._next_source(index)
+        is_added = _MARKER.search(following) or following == "check()" or SELF_CHECK in following
+        return bool(is_added) or self._is_in_lesson(text) or not self._follows_lesson
+
+    def _is_in_lesson(self, text: str) -> bool:
+        """A question's prompt is the end of its cell in the lesson, which starts with the question's name."""
+        letters = _letters(text)
+        return bool(letters) and (
+            letters in self._known
+            or (len(letters) > 20 and any(each.endswith(letters) for each in self._known))
+        )
+
+    @cached_property
+    def _known(self) -> set[str]:
+        return {_letters(text.partition("### BEGIN ")[0]) for text in self._lesson}
+
+    @cached_property
+    def _openings(self) -> set[str]:
+        return {_letters(text.partition("\n\n")[0]) for text in self._lesson} - {""}
+
+    @cached_property
+    def _follows_lesson(self) -> bool:
+        """Whether we know most of the document's headings, so that a strange one is the student's."""
+        headings = [text for text in self._texts if _HEADING.match(text)]
+        return 2 * sum(_letters(text) in self._known for text in headings) >= len(headings)
 
 
 def _prose(cell: Cell) -> str:
     """A code cell's comments count: a script has nothing else, and a cell's type is easily changed."""
     if cell.kind != "code":
         return cell.source
-    if "your answer" in cell.source.lower() or not re.search(r"(?m)^[^#\n]", cell.source):
+    if SELF_CHECK in cell.source:
+        return ""
+    if quoted := re.fullmatch(r"""r?(\"{3}|'{3})(.*)\1""", cell.source.strip(), re.DOTALL):
+        return quoted[2]
+    if _MARKER.search(cell.source) or not re.search(r"(?m)^[^#\n]", cell.source):
         return uncomment(cell.source)
     return ""
 
 
-def _after_marker(texts: Sequence[str], name: str) -> Iterator[tuple[int, str]]:
-    for index, text in enumerate(texts):
-        markers = list(_MARKER.finditer(text))
-        for found, following in zip(markers, [*markers[1:], None], strict=False):
-            if _letters(found[1]) == _letters(name):
-                end = (
-                    max(found.end(), text.rfind("\n", found.end(), following.start())) if following else None
-                )
-                yield index, text[found.end() : end]
-
-
-def _after_prompt(texts: Sequence[str], prompt: str) -> Iterator[tuple[int, str]]:
-    """Spacing and punctuation may have changed. Failing the whole prompt, its last paragraph will do."""
-    for wanted in map(_letters, (prompt, prompt.strip().rpartition("\n\n")[2])):
-        matches = [(index, _letters(text).find(wanted)) for index, text in enumerate(texts) if wanted]
-        for index, offset in matches:
-            if offset >= 0:
-                letters = re.finditer(r"[^\W_]", texts[index].lower())
-                end = next(found.end() for n, found in enumerate(letters, 1) if n == offset + len(wanted))
-                yield index, re.sub(r"^(?:[^\w\s]|_)*+", "", texts[index][end:])
-        if any(offset >= 0 for _index, offset in matches):
-            return
-
-
-def _answer(
-    cells: Sequence[Cell], texts: Sequence[str], index: int, rest: str, lesson: set[str], asked: set[int]
-) -> str:
-    """What follows in the same cell, and the cells that the student added after it."""
-    if cells[index].kind == "code":
-        return _clean(re.split(r"(?m)^(?:def|class|import|from) ", rest)[0])
-    parts = [_clean(rest)]
-    for later in range(index + 1, len(cells)):
-        cell, text = cells[later], texts[later]
-        if later in asked or _MARKER.search(text) or _letters(cell.source) in lesson:
-            break
-        if cell.kind == "code" and cell.source.strip() and not text:
-            break
-        if cell.kind != "code" and _HEADING.match(text) and not (lesson and not any(parts)):
-            break
-        parts.append(_clean(text))
-    return "\n\n".join(filter(None, parts))
+def _before_marker(text: str) -> str:
+    found = _MARKER.search(text)
+    return text[: text.rfind("\n", 0, found.start()) + 1] if found else text
 
 
 def _clean(text: str) -> str:
-    text = _COMMENT.sub("", text)
+    text = _OTTER_POINTS.sub("", _OTTER_BORDER.split(text)[0])
     for words in _placeholders():
-        text = re.sub(rf"[*_]{{0,2}}{re.escape(words)}[*_]{{0,2}}", "", text)
+        if words in text:
+            text = re.sub(rf"[*_]{{0,2}}{re.escape(words)}[*_]{{0,2}}", "", text)
     return text.strip()
 
 
