@@ -19,6 +19,7 @@ def mathml(tex: str, *, display: bool) -> str:
     source = f"<code>{escape(tex)}</code>"
     if len(tex) > MAX_FORMULA or MACRO.search(tex):
         return source
+    tex = re.sub(r"\\arg(?![A-Za-z])", r"\\operatorname{arg}", tex)  # which latex2mathml lacks
     # latex2mathml lays out only `align` as rows and columns, and browsers break lines nowhere else.
     tex = ALIGNED.sub(r"\\\1{align*}", tex)
     if "\\\\" in tex and "\\begin" not in tex and "\\substack" not in tex:

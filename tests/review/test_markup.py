@@ -52,6 +52,7 @@ def test_aligned_steps_get_a_row_each(name):
         ("<script>alert(1)</script>", "<script>alert(1)</script>"),
         ("<!-- hidden -->", "<!-- hidden -->"),
         (r"$\text{a<b}$", "a<b"),
+        (r"$\arg\max_k$", "argmaxk"),
         (r"$x^1^2$", "x^1^2"),
         (r"$\def\a{x}\a$", r"\def\a{x}\a"),
         ("`$x$` costs $5 or $6", "$x$ costs $5 or $6"),
