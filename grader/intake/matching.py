@@ -41,7 +41,8 @@ def match(
         fits[person.student] = members or finder.find(person)
     for student, wanted in chosen.items():
         if student not in fits:
-            raise GradewellError(f"--match: nobody graded is called {student!r}. {nearest(student, fits)}")
+            advice = nearest(student, [other for other, rows in fits.items() if len(rows) != 1] or fits)
+            raise GradewellError(f"--match: nobody graded is called {student!r}. {advice}")
         fits[student] = finder.rows.by_id(wanted.lstrip("#"))
         if len(fits[student]) != 1:
             raise GradewellError(f"--match: {len(fits[student])} rows of the roster have the id {wanted!r}.")

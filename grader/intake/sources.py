@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from difflib import get_close_matches
 from itertools import takewhile
 from pathlib import Path
 
-from grader.errors import GradewellError, Unreadable, nearest
+from grader.errors import GradewellError, Unreadable
 from grader.intake import plain
 from grader.intake.attempt import Attempt, named_after
 from grader.intake.downloads import from_lms, students_among
@@ -124,8 +125,8 @@ def _locate(path: Path) -> Path:
     """The absolute path. A link that the user names is followed, but keeps its own name."""
     if not path.exists():
         names = os.listdir(path.parent) if path.parent.is_dir() else []
-        advice = nearest(path.name, names)
-        raise GradewellError(f"There is no file or folder {path}. {advice if '?' in advice else ''}".rstrip())
+        advice = "".join(f" Did you mean {name!r}?" for name in get_close_matches(path.name, names, n=1))
+        raise GradewellError(f"There is no file or folder {path}.{advice}")
     return Path(os.path.abspath(path))
 
 
