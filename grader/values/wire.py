@@ -56,13 +56,16 @@ def decode(data: bytes, resolve: Callable[[Handle], Any] | None = None) -> Any:
     return value
 
 
+def refers_to_objects(data: bytes) -> bool:
+    """Whether a message may hold a numbered handle, and so mean something else another time."""
+    return b"h" + _COUNT.pack(2) + b"i" in data
+
+
 class _Budget:
     items = 0
 
     def spend(self, tag: bytes, items: int, depth: int) -> None:
-        self.items += items + (
-            0 if tag in b"lt" else 3
-        )  # even an empty set takes the memory of several items
+        self.items += items + (0 if tag in b"lt" else 3)  # an empty set costs as much as several items
         if self.items > MAX_ITEMS:
             raise WireError(f"it has more than {MAX_ITEMS:,} items")
         if depth >= MAX_DEPTH:
@@ -171,7 +174,10 @@ class _Reader(_Budget):
         if tag == b"d":
             return dict(zip(items[::2], items[1::2], strict=True))
         if tag == b"r":
-            return records.put_together(items[0], items[1:])
+            value = records.put_together(items[0], items[1:])
+            if isinstance(value, range):  # a few bytes here, but an array as soon as it is compared
+                self.spend(tag, len(value) // 8, depth)
+            return value
         if tag == b"h":
             handle = Handle(records.checked(items[0], int | str), records.checked(items[1], str)[:100])
             return self.resolve(handle) if self.resolve else handle

@@ -1,0 +1,71 @@
+"""Questions and answers over a socket.
+
+Either side may ask while it waits for an answer: that is how a function argument is called back.
+"""
+
+import socket
+import struct
+from collections.abc import Callable
+
+from grader.values.wire import MAX_BYTES
+
+_HEADER = struct.Struct("<cI")
+_QUESTION, _ANSWER = b"?", b"!"
+
+
+class Disconnected(Exception):
+    """The other side has gone, or has stopped making sense."""
+
+
+class Channel:
+    """`watch` is called before every read and write, and so at least once per timeout of the socket."""
+
+    def __init__(self, link: socket.socket, watch: Callable[[], None] = lambda: None) -> None:
+        self.link = link
+        self.watch = watch
+        self._unread = bytearray()
+
+    def ask(self, question: bytes, serve: Callable[[bytes], bytes]) -> bytes:
+        self._send(_QUESTION, question)
+        return self.listen(serve)
+
+    def listen(self, serve: Callable[[bytes], bytes]) -> bytes:
+        """Answer questions with `serve` until an answer arrives."""
+        while True:
+            kind, size = _HEADER.unpack(self._read(_HEADER.size))
+            if kind not in (_QUESTION, _ANSWER) or size > MAX_BYTES:
+                raise Disconnected
+            message = self._read(size)
+            if kind == _ANSWER:
+                return message
+            self.answer(serve(message))
+
+    def answer(self, message: bytes) -> None:
+        self._send(_ANSWER, message)
+
+    def _send(self, kind: bytes, message: bytes) -> None:
+        unsent = memoryview(_HEADER.pack(kind, len(message)) + message)
+        while unsent:
+            self.watch()
+            try:
+                unsent = unsent[self.link.send(unsent) :]
+            except TimeoutError:
+                continue
+            except OSError as error:
+                raise Disconnected from error
+
+    def _read(self, size: int) -> bytes:
+        while len(self._unread) < size:
+            self.watch()
+            try:
+                chunk = self.link.recv(2**16)
+            except TimeoutError:
+                continue
+            except OSError as error:
+                raise Disconnected from error
+            if not chunk:
+                raise Disconnected
+            self._unread += chunk
+        message = bytes(memoryview(self._unread)[:size])
+        del self._unread[:size]
+        return message

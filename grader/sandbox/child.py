@@ -1,0 +1,60 @@
+"""The life of the process that runs a student's code."""
+
+import os
+import site
+import socket
+import sys
+import threading
+import warnings
+from contextlib import suppress
+from typing import NoReturn
+
+from grader.sandbox.channel import Channel
+from grader.sandbox.servant import Servant
+
+
+def prepare() -> None:
+    """What every child wants, done once in the process that it is forked from."""
+    site.setquit()
+    warnings.simplefilter("ignore")
+    sys.dont_write_bytecode = True
+
+
+def enter(scratch: str) -> None:
+    os.chdir(scratch)
+    os.environ.update(HOME=scratch, TMPDIR=scratch)
+    sys.path.append(scratch)  # last, so that a stray `random.py` cannot break the libraries
+
+
+def serve(link: socket.socket) -> NoReturn:
+    """Say who we are, then answer the judge until it hangs up."""
+    try:
+        channel = Channel(link)
+        servant = Servant(lambda question: channel.ask(question, answer))
+
+        def answer(request: bytes) -> bytes:
+            sys.modules["__main__"] = servant.workspace.module
+            return servant.serve(request)
+
+        channel.answer(str(os.getpid()).encode())
+        channel.listen(answer)
+    finally:
+        os._exit(0)
+
+
+def _die_with_parent(lifeline: int) -> None:
+    with suppress(OSError):
+        os.read(lifeline, 1)
+    os._exit(0)
+
+
+def main(port: int, scratch: str) -> None:
+    """An unconfined child, for systems that cannot fork or confine. Standard input gives the password."""
+    link = socket.create_connection(("127.0.0.1", port))
+    link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+    link.sendall(os.read(0, 32))
+    threading.Thread(target=_die_with_parent, args=(os.dup(0),), daemon=True).start()
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    prepare()
+    enter(scratch)
+    serve(link)

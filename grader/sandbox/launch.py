@@ -1,0 +1,196 @@
+"""Start children: confined and forked from a warm server, or trusted and each a new interpreter."""
+
+import json
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+import grader
+from grader.sandbox import scratch
+from grader.sandbox.process import STARTUP_SECONDS, Process, SandboxError
+
+_BOOT = """
+import json, sys
+module, libraries, home, arguments = json.loads(sys.argv.pop())
+sys.path += libraries
+sys.path.insert(0, home)
+import grader
+del sys.path[0]
+__import__(module, fromlist=["main"]).main(*arguments)
+"""
+_PASSED_ON = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "LD_LIBRARY_PATH", "SYSTEMROOT")
+_ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "LOKY_MAX_CPU_COUNT")
+
+
+@cache
+def _libraries() -> list[str]:
+    """Folders of installed packages. Never all of `sys.path`, which may hold the course."""
+    folders = [Path(entry) for entry in sys.path if os.path.isabs(entry)]
+    return [str(f) for f in folders if f.name == "dist-packages" or any(f.glob("*.dist-info"))]
+
+
+def _python(module: str, arguments: list[Any], root: str, **options: Any) -> subprocess.Popen[bytes]:
+    environment = {
+        **{name: os.environ[name] for name in _PASSED_ON if name in os.environ},
+        **dict.fromkeys(_ONE_THREAD, "1"),
+        **{"PATH": os.defpath, "PYTHONUTF8": "1", "PYTHONHASHSEED": "0", "JOBLIB_MULTIPROCESSING": "0"},
+        **{"MPLBACKEND": "Agg", "MPLCONFIGDIR": os.path.join(root, "shared"), "MPL_IGNORE_SYSTEM_FONTS": "1"},
+    }
+    boot = json.dumps([module, _libraries(), str(Path(grader.__file__).parent.parent), arguments])
+    return subprocess.Popen(
+        [sys.executable, "-S", "-P", "-c", _BOOT, boot],
+        cwd=root,
+        env=environment,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        **options,
+    )
+
+
+class Trusting:
+    """A separate process and time limits, but no confinement. It needs no `fork`, and works anywhere."""
+
+    def __init__(self, data: Path | None, memory_mb: int) -> None:
+        self.data, self.memory_mb = data, memory_mb
+
+    def start(self, files: Mapping[str, bytes]) -> Process:
+        root = tempfile.mkdtemp(prefix="gradewell-")
+        folder, password = os.path.join(root, "scratch"), secrets.token_bytes(32)
+        scratch.fill(folder, files, self.data)
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            arguments = [listener.getsockname()[1], folder]
+            child = _python("grader.sandbox.child", arguments, root, stdin=subprocess.PIPE, bufsize=0)
+
+            def kill() -> None:
+                with suppress(psutil.Error):
+                    for descendant in psutil.Process(child.pid).children(recursive=True):
+                        descendant.kill()
+                child.kill()
+                child.communicate()
+                scratch.remove(root)
+
+            try:
+                link = _accept(listener, child, password)
+            except BaseException:
+                kill()
+                raise
+        process = Process(link, kill, lambda: False, self.memory_mb)
+        process.greet()
+        return process
+
+
+def _accept(listener: socket.socket, child: subprocess.Popen[bytes], password: bytes) -> socket.socket:
+    assert child.stdin
+    child.stdin.write(password)
+    listener.settimeout(1)
+    for _ in range(STARTUP_SECONDS):
+        with suppress(TimeoutError):
+            link = listener.accept()[0]
+            link.settimeout(60)
+            if secrets.compare_digest(link.recv(len(password)), password):
+                link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+                return link
+            link.close()
+        if child.poll() is not None:
+            break
+    raise SandboxError("The process for a student's code did not start.")
+
+
+class Forking:
+    """The judge's end of one warm server."""
+
+    def __init__(self, control: socket.socket, root: str, data: Path | None, memory_mb: int) -> None:
+        self.control, self.root, self.data, self.memory_mb = control, root, data, memory_mb
+        self.server: subprocess.Popen[bytes] | None = None
+
+    @classmethod
+    def launch(cls, data: Path | None, memory_mb: int) -> "Forking":
+        """Start a server, without waiting for it."""
+        root = tempfile.mkdtemp(prefix="gradewell-")
+        os.mkdir(shared := os.path.join(root, "shared"))
+        ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        made = cls(ours, root, data, memory_mb)
+        with theirs:
+            arguments = [theirs.fileno(), root, [shared, *([str(data)] if data else [])], memory_mb]
+            made.server = _python(
+                "grader.sandbox.server",
+                arguments,
+                root,
+                stdin=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,  # so that it outlives a killed batch just long enough to tidy up
+            )
+        return made
+
+    @cached_property
+    def facts(self) -> dict[str, Any]:
+        """What the server says once it is ready."""
+        facts: dict[str, Any] = json.loads(self.control.recv(2**16) or b'{"error": "it ended at once"}')
+        if "error" in facts:
+            raise SandboxError(f"The sandbox did not start: {facts['error']}.")
+        if facts["user"] and self.server:  # an unprivileged user stands in for Landlock
+            os.chmod(self.root, 0o711)
+            if self.data:
+                self.data = Path(shutil.copytree(self.data, Path(self.root, "data")))
+                for path in (self.data, *self.data.rglob("*")):
+                    path.chmod(0o755)
+        return facts
+
+    def branch(self) -> "Forking":
+        self.facts  # noqa: B018
+        ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        self._command("branch", None, theirs)
+        return Forking(ours, self.root, self.data, self.memory_mb)
+
+    def preload(self, modules: Collection[str]) -> None:
+        self._command("preload", sorted(modules))
+
+    def start(self, files: Mapping[str, bytes]) -> Process:
+        user, folder = self.facts["user"], os.path.join(self.root, secrets.token_hex(8))
+        scratch.fill(folder, files, self.data)
+        allowance = sum(map(len, files.values()))
+        ours, theirs = socket.socketpair()
+        self._command("start", folder, theirs)
+
+        def kill() -> None:
+            with suppress(SandboxError):  # a child does not outlive its server
+                self._command("stop", folder)
+
+        def overflows() -> bool:
+            return scratch.overflows([folder, *(scratch.strays(user) if user else [])], allowance)
+
+        process = Process(ours, kill, overflows, self.memory_mb)
+        process.greet()
+        return process
+
+    def close(self) -> None:
+        """Return once the server has killed its children and tidied up."""
+        with self.control, suppress(OSError):
+            self.control.shutdown(socket.SHUT_WR)
+            while self.control.recv(2**16):
+                pass
+        if self.server:
+            self.server.wait()
+            scratch.remove(self.root)
+
+    def _command(self, name: str, argument: Any, link: socket.socket | None = None) -> None:
+        try:
+            socket.send_fds(
+                self.control, [json.dumps([name, argument]).encode()], [link.fileno()] if link else []
+            )
+        except OSError as error:
+            raise SandboxError("The sandbox's server has gone.") from error
+        finally:
+            if link:
+                link.close()

@@ -1,0 +1,113 @@
+"""A running child as the judge sees it: something to ask, under limits."""
+
+import socket
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Literal, NoReturn
+
+import psutil
+
+from grader.errors import NeedsAttention
+from grader.sandbox.channel import Channel, Disconnected
+
+TICK = 0.05
+IDLE_FACTOR = 2  # time spent asleep counts as CPU time at this discount
+WALL_FACTOR = 30  # the backstop, for systems that do not say when a process sleeps
+STARTUP_SECONDS = 300
+
+
+class SandboxError(NeedsAttention):
+    """The sandbox itself failed. It is never the student's fault."""
+
+
+class Stopped(BaseException):
+    """The child is gone. No `except Exception` in a test can mistake this for an answer."""
+
+    def __init__(self, cause: Literal["time", "memory", "disk", "died"]) -> None:
+        self.cause = cause
+
+
+class Process:
+    def __init__(
+        self, link: socket.socket, kill: Callable[[], None], overflows: Callable[[], bool], memory_mb: int
+    ) -> None:
+        link.settimeout(TICK)
+        self._channel = Channel(link, self._watch)
+        self._kill, self._overflows, self._memory = kill, overflows, memory_mb * 2**20
+        self._pid = 0
+        self.alive = True
+        self.allow(STARTUP_SECONDS / WALL_FACTOR)
+
+    def greet(self) -> None:
+        """Wait for the child's first words, which come before any code of a student's has run."""
+        try:
+            self._pid = int(self._channel.listen(bytes))
+        except (Disconnected, Stopped) as error:
+            self.stop()
+            raise SandboxError("The process for a student's code did not start.") from error
+
+    def allow(self, seconds: float) -> None:
+        """Give the child this much CPU time, from now."""
+        self._seconds = seconds
+        self._first = self._last = self._cpu()
+        self._checked = time.monotonic()
+        self._idle = self._wall = 0.0
+
+    @property
+    def spent(self) -> float:
+        return max(self._cpu(), self._last) - self._first + self._idle / IDLE_FACTOR
+
+    def ask(self, request: bytes, serve: Callable[[bytes], bytes]) -> bytes:
+        if not self.alive:
+            raise Stopped("died")
+        try:
+            return self._channel.ask(request, serve)
+        except Disconnected:
+            self._end("died")
+        except BaseException:  # the child is left in mid-sentence
+            self.stop()
+            raise
+
+    def stop(self) -> None:
+        if self.alive:
+            self._last = max(self._cpu(), self._last)
+            self.alive = False
+            self._channel.link.close()
+            self._kill()
+
+    def _end(self, cause: Literal["time", "memory", "disk", "died"]) -> NoReturn:
+        self.stop()
+        raise Stopped(cause) from None
+
+    def _cpu(self) -> float:
+        if self._pid and self.alive:
+            with suppress(OSError, psutil.Error):
+                if sys.platform == "linux":
+                    return time.clock_gettime(~self._pid << 3 | 2)  # as clock_getcpuclockid(3) makes it
+                return sum(psutil.Process(self._pid).cpu_times()[:2])
+        return 0.0
+
+    def _watch(self) -> None:
+        now = time.monotonic()
+        if now - self._checked < TICK:
+            return
+        waited = min(now - self._checked, 4 * TICK)  # a longer gap is ours: we were busy, or suspended
+        self._checked = now
+        self._wall += waited
+        if self._pid:
+            self._inspect(waited)
+        if self.spent > self._seconds or self._wall > WALL_FACTOR * (self._seconds + 1):
+            self._end("time")
+
+    def _inspect(self, waited: float) -> None:
+        before, self._last = self._last, max(self._cpu(), self._last)
+        with suppress(psutil.Error):
+            child = psutil.Process(self._pid)
+            if self._last - before < waited / 50 and child.status() == psutil.STATUS_SLEEPING:
+                self._idle += waited
+            if child.memory_info().rss > self._memory + 2**29:  # on Linux the kernel steps in first
+                self._end("memory")
+        if self._overflows():
+            self._end("disk")

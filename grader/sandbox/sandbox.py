@@ -1,0 +1,83 @@
+"""Where one judge's children come from."""
+
+import sys
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+
+from grader.sandbox.launch import Forking, Trusting
+from grader.sandbox.probe import no_isolation, probe
+from grader.sandbox.process import Process, SandboxError
+
+# A server imports these, unconfined, when a student's answer does. So a student cannot name just any module.
+_SLOW_IMPORTS = {
+    "pandas": "",
+    "matplotlib": "pyplot",
+    "scipy": "special stats linalg optimize integrate interpolate spatial spatial.distance sparse signal",
+    "sklearn": "linear_model preprocessing metrics metrics.pairwise model_selection neighbors cluster",
+    "statsmodels": "api",
+    "sympy": "",
+}
+_WORTH_KEEPING = {
+    f"{package}.{module}".rstrip(".")
+    for package, modules in _SLOW_IMPORTS.items()
+    for module in ("", *modules.split())
+}
+
+
+class Sandbox:
+    """`private` is what the opening probe must fail to read."""
+
+    def __init__(self, data: Path | None, memory_mb: int, private: Sequence[Path], trusted: bool) -> None:
+        self._settings, self._private = (data, memory_mb), private
+        self._modules: frozenset[str] = frozenset()
+        self._trusting = Trusting(data, memory_mb) if trusted else None
+        self._lean: Forking | None = None
+        self._laden: Forking | None = None  # has students' slow imports too, and so is slower to fork
+        self._proven = False
+        if not trusted and sys.platform == "linux":
+            self._lean = Forking.launch(data, memory_mb)  # it warms up while the tests are collected
+
+    def preload(self, modules: Collection[str]) -> None:
+        """Load these once for everyone, and prove the sandbox."""
+        self._modules = frozenset(modules)
+        if not self._trusting:
+            self._server_for(()).preload(modules)
+
+    def start(self, files: Mapping[str, bytes], imports: Collection[str]) -> Process:
+        if self._trusting:
+            return self._trusting.start(files)
+        try:
+            return self._server_for(imports).start(files)
+        except SandboxError:  # somebody killed the server
+            self.close()
+            return self._server_for(imports).start(files)
+
+    def branch(self) -> Forking | None:
+        """A server for a worker that is about to be forked from this process."""
+        return None if self._trusting else self._server_for(()).branch()
+
+    def adopt(self, server: Forking | None) -> None:
+        """In a forked worker: let go of the parent's servers, and use this one."""
+        for inherited in filter(None, (self._lean, self._laden)):
+            inherited.control.close()
+        self._lean, self._laden = server, None
+
+    def close(self) -> None:
+        for server in filter(None, (self._laden, self._lean)):
+            server.close()
+        self._lean = self._laden = None
+
+    def _server_for(self, imports: Collection[str]) -> Forking:
+        if sys.platform != "linux":
+            raise no_isolation("The sandbox needs Linux.")
+        if self._lean is None:
+            self._lean = Forking.launch(*self._settings)
+            self._lean.preload(self._modules)
+        if not self._proven:
+            probe(self._lean, self._private)
+            self._proven = True
+        if slow := _WORTH_KEEPING.intersection(imports) - self._modules:
+            self._laden = self._laden or self._lean.branch()
+            self._laden.preload(slow)
+            return self._laden
+        return self._lean

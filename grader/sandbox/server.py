@@ -1,0 +1,124 @@
+"""The warm server that children are forked from (Linux only).
+
+It is a fresh interpreter with the libraries loaded. It is told only folder names and module names, so it
+never holds a solution, a test, a seed or a student's work, and neither does a new child. When the judge
+hangs up, for whatever reason, it kills its children and removes their folders.
+"""
+
+import gc
+import json
+import os
+import signal
+import socket
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from typing import Any, NoReturn
+
+import numpy as np
+
+from grader.sandbox import child, scratch
+from grader.sandbox.confinement import Confinement
+from grader.sandbox.servant import Servant
+from grader.values.wire import encode
+
+_FIRST_USER, _USERS = 60600, 4000  # ids that no distribution gives to people, and that containers map
+
+
+class Server:
+    def __init__(self, control: socket.socket, confinement: Confinement) -> None:
+        self.control = control
+        self.confinement = confinement
+        self.children: dict[str, int] = {}  # by scratch folder
+        self.user = _FIRST_USER + os.getpid() % _USERS
+
+    def run(self) -> None:
+        gc.freeze()  # or the collector would copy every page in every child
+        try:
+            self.tell(user=None if self.confinement.landlock else self.user, detours=self.confinement.detours)
+            while True:
+                message, descriptors, _, _ = socket.recv_fds(self.control, 2**16, 1)
+                if not message:
+                    return
+                command, argument = json.loads(message)
+                getattr(self, command)(argument, *descriptors)
+                for descriptor in descriptors:
+                    os.close(descriptor)
+        finally:
+            for folder in list(self.children):
+                self.stop(folder)
+
+    def tell(self, **facts: Any) -> None:
+        self.control.send(json.dumps(facts).encode())
+
+    def start(self, folder: str, link: int) -> None:
+        if pid := os.fork():
+            self.children[folder] = pid
+            return
+        try:
+            channel = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, link)
+            child.enter(folder)
+            self.confinement.apply(folder, link, self.user)
+            child.serve(channel)
+        finally:
+            os._exit(1)
+
+    def stop(self, folder: str) -> None:
+        pid = self.children.pop(folder)
+        os.kill(pid, signal.SIGKILL)
+        os.waitpid(pid, 0)
+        for path in [folder, *([] if self.confinement.landlock else scratch.strays(self.user))]:
+            scratch.remove(path)
+
+    def branch(self, _: None, control: int) -> None:
+        """Become two servers: much quicker than starting another, and the memory is shared."""
+        if os.fork() == 0:
+            try:
+                self.control.close()
+                Server(socket.socket(fileno=control), self.confinement).run()
+                _wait_for_branches()
+            finally:
+                os._exit(0)
+
+    def preload(self, modules: list[str]) -> None:
+        for module in modules:
+            with suppress(Exception):
+                import_module(module)
+        gc.freeze()
+
+
+def _wait_for_branches() -> None:
+    with suppress(ChildProcessError):
+        while True:
+            os.wait()
+
+
+def _warm_up() -> None:
+    """Whatever is set up on first use is better set up here than in every child."""
+    square = np.eye(2) + np.random.default_rng(0).normal(size=(2, 2))
+    for solve in (np.linalg.inv, np.linalg.pinv, np.unique, np.median, np.mean, np.std, repr):
+        solve(square @ square)
+    servant = Servant(bytes)
+    for _ in range(20):
+        servant.serve(encode(("begin", {}, ())))
+        servant.serve(encode(("call", None, (square, 1.0), {})))
+
+
+def main(descriptor: int, root: str, readable: list[str], memory_mb: int) -> NoReturn:
+    control = socket.socket(fileno=descriptor)
+    try:
+        with suppress(OSError):  # should memory run out, the kernel takes our children first
+            Path("/proc/self/oom_score_adj").write_bytes(b"1000")
+        child.prepare()
+        server = Server(control, Confinement(readable, memory_mb))
+        if not server.confinement.landlock:
+            server.confinement.open_detours()
+        _warm_up()
+        np.random.seed(0)  # an answer that draws from it gives the same on a regrade
+        server.run()
+    except (OSError, RuntimeError) as error:
+        control.send(json.dumps({"error": str(error)}).encode())
+    finally:
+        _wait_for_branches()
+        scratch.remove(root)
+        os._exit(0)
