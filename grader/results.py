@@ -51,7 +51,6 @@ class Evidence:
     printed: str = ""
     place: Place | None = None
     picture: str = ""  # SVG that we drew; it holds no text of the student's
-    random: bool = False  # the inputs came from the seed, so the expected value gives nothing away
 
 
 @dataclass(frozen=True)

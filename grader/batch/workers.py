@@ -1,0 +1,166 @@
+"""Spread submissions over this machine's cores."""
+
+import gc
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from multiprocessing.connection import Connection, wait
+from queue import SimpleQueue
+from typing import Any
+
+from grader.errors import GradewellError
+from grader.intake.submission import Work
+from grader.judge.judge import Judge
+from grader.results import Result
+
+TRIES = 2  # how many workers may die over one submission before it is set aside as our fault
+_AHEAD = 3  # submissions that a worker holds, so that it need not wait while we write reports
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def grade_one(judge: Judge, work: Work) -> Result:
+    """A fault in our own code costs one student a delay, and the rest of the batch nothing."""
+    try:
+        return judge.grade(work)
+    except (GradewellError, OSError):
+        raise
+    except Exception as error:
+        return judge.failed(work, f"The grader broke down: {type(error).__name__}: {error}")
+
+
+def grade_all(
+    judge: Judge, works: Iterable[Work], jobs: int | None, cluster: str | None = None
+) -> Iterator[tuple[Work, Result]]:
+    """Results as they come. `works` is read only a little ahead."""
+    if cluster:
+        from grader.batch.cluster import grade_on_cluster
+
+        yield from grade_on_cluster(judge, works, cluster)
+        return
+    works = iter(works)
+    first = list(islice(works, jobs or cores()))
+    if len(first) > 1:
+        yield from _in_workers(judge, chain(first, works), len(first))
+    else:
+        yield from ((work, grade_one(judge, work)) for work in chain(first, works))
+
+
+def _in_workers(judge: Judge, works: Iterator[Work], jobs: int) -> Iterator[tuple[Work, Result]]:
+    judge.prepare()
+    workers: list[_Worker] = []
+    again: deque[Work] = deque()
+    deaths: dict[str, int] = {}
+    try:
+        while True:
+            while sum(len(worker.holding) for worker in workers) < jobs * _AHEAD:
+                if (work := again.popleft() if again else next(works, None)) is None:
+                    break
+                if len(workers) < jobs:
+                    workers.append(_Worker(judge, workers))
+                min(workers, key=lambda worker: len(worker.holding)).give(work)
+            busy = {worker.link: worker for worker in workers if worker.holding}
+            if not busy:
+                return
+            for worker in (busy[link] for link in busy.keys() & wait(busy)):
+                if answered := worker.take():
+                    yield answered
+                    continue
+                workers.remove(worker)
+                worker.stop()
+                culprit = worker.holding[0]
+                deaths[culprit.student] = deaths.get(culprit.student, 0) + 1
+                if deaths[culprit.student] >= TRIES:
+                    yield (
+                        worker.holding.popleft(),
+                        judge.failed(culprit, "The grading process died over this file."),
+                    )
+                again += worker.holding
+    finally:
+        for worker in workers:
+            worker.stop()
+
+
+class _Worker:
+    def __init__(self, judge: Judge, others: list["_Worker"]) -> None:
+        chosen = multiprocessing.get_start_method(allow_none=True)
+        forks = sys.platform == "linux" and chosen in (None, "fork") and hasattr(os, "fork")
+        context: Any = multiprocessing.get_context("fork" if forks else "spawn")
+        self.link, theirs = context.Pipe()
+        self.holding: deque[Work] = deque()
+        if forks:
+            gc.freeze()  # or the collector would copy every page that we share
+            server = judge.sandbox.branch()
+            inherited = [self.link, *(other.link for other in others)]
+            self.process = context.Process(
+                target=_forked, args=(theirs, judge, server, inherited), daemon=True
+            )
+            self.process.start()
+            gc.unfreeze()
+            if server:
+                server.control.close()
+        else:
+            self.process = context.Process(target=_spawned, args=(theirs, judge.recipe), daemon=True)
+            self.process.start()
+        theirs.close()
+
+    def give(self, work: Work) -> None:
+        self.holding.append(work)
+        with suppress(OSError):  # `take` will find that it is dead
+            self.link.send(work)
+
+    def take(self) -> tuple[Work, Result] | None:
+        try:
+            result = self.link.recv()
+        except (EOFError, OSError):
+            return None
+        if isinstance(result, Exception):
+            raise result
+        return self.holding.popleft(), result
+
+    def stop(self) -> None:
+        """Its sandbox server sees it go, and tidies up."""
+        self.process.kill()
+        self.process.join()
+        self.link.close()
+
+
+def _forked(link: Connection, judge: Judge, server: Any, inherited: list[Connection]) -> None:
+    for other in inherited:
+        other.close()
+    judge.sandbox.adopt(server)
+    _work(link, judge)
+
+
+def _spawned(link: Connection, recipe: dict[str, Any]) -> None:
+    _work(link, Judge(**recipe))
+
+
+def _work(link: Connection, judge: Judge) -> None:
+    """A thread listens, so that the parent never blocks on us, and so that we go as soon as it does."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    inbox: SimpleQueue[Work] = SimpleQueue()
+
+    def listen() -> None:
+        try:
+            while True:
+                inbox.put(link.recv())
+        finally:
+            os._exit(0)
+
+    threading.Thread(target=listen, daemon=True).start()
+    while True:
+        try:
+            result: Result | Exception = grade_one(judge, inbox.get())
+        except (GradewellError, OSError) as error:
+            result = error
+        with suppress(OSError):
+            link.send(result)

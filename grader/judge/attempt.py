@@ -1,0 +1,63 @@
+"""Put one answer through one exercise's tests."""
+
+from dataclasses import dataclass
+
+from grader.judge.exercises import Test
+from grader.judge.guard import Overtime, time_limit
+from grader.judge.rehearsal import Case, Rehearsal
+from grader.judge.running import Running
+from grader.judge.trial import Finding
+from grader.sandbox.process import Stopped
+
+AFTER_OVERRUN = 0.2  # the share of the time that the remaining tests get, once one has used it all
+
+
+@dataclass(frozen=True)
+class Attempt:
+    failures: dict[Test, tuple[Case, Finding]]  # each failed test's first failing case
+
+    @property
+    def lost(self) -> float:
+        return sum(test.points for test in self.failures)
+
+    @property
+    def died(self) -> bool:
+        return any(found.stopped and found.stopped.cause == "died" for _, found in self.failures.values())
+
+
+def attempt(rehearsal: Rehearsal, answer: Running, seconds: float, own_seconds: float) -> Attempt:
+    """`seconds` limits the answer's process, and `own_seconds` the judge's."""
+    failures: dict[Test, tuple[Case, Finding]] = {}
+    overran = False
+    rehearsal.begin()
+    for test, cases in rehearsal.cases.items():
+        if test in rehearsal.faulty:
+            continue
+        if failure := _first_failure(rehearsal, cases, answer, own_seconds + 3 * rehearsal.seconds):
+            failures[test] = failure
+            stopped = failure[1].stopped
+            if stopped and stopped.cause == "time" and not overran:
+                overran, own_seconds = True, own_seconds * AFTER_OVERRUN
+                answer.allow(seconds * AFTER_OVERRUN)
+    return Attempt(failures)
+
+
+def _first_failure(
+    rehearsal: Rehearsal, cases: list[Case], answer: Running, own_seconds: float
+) -> tuple[Case, Finding] | None:
+    case = cases[0]
+    try:
+        with time_limit(own_seconds):
+            for case in cases:
+                if finding := rehearsal.judge(case, answer):
+                    if _ran_out_of_memory(finding):
+                        answer.stop()  # it may still hold what it took
+                    return case, finding
+    except Overtime:
+        answer.stop()
+        return case, Finding((), None, (), stopped=Stopped("time"))
+    return None
+
+
+def _ran_out_of_memory(finding: Finding) -> bool:
+    return bool(finding.error and "MemoryError" in finding.error.kinds)

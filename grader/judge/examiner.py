@@ -1,0 +1,133 @@
+"""One exercise on one seed: from an attempt to a result with its explanation."""
+
+from dataclasses import replace
+from functools import cached_property, partial
+
+from grader.feedback.explain import Explanation, explain
+from grader.feedback.observation import Hint
+from grader.i18n import _
+from grader.judge.attempt import Attempt
+from grader.judge.exercises import Test
+from grader.judge.guard import Overtime, time_limit
+from grader.judge.oracle import Oracle, ask
+from grader.judge.reference import Reference
+from grader.judge.rehearsal import Case, Rehearsal
+from grader.judge.remote import Endpoint
+from grader.judge.running import Running
+from grader.judge.trial import Finding
+from grader.judge.verdicts import Ruling, our_fault, rule
+from grader.results import Check, Evidence, ExerciseResult, Verdict
+
+QUESTIONING = 0.2  # the share of an exercise's time for the further calls that an explanation makes
+MAX_CODE = 3000
+
+
+class Examiner:
+    """`guarded` is for a student who can still resubmit: only cases drawn from the seed are ever shown."""
+
+    def __init__(self, rehearsal: Rehearsal, reference: Reference, guarded: bool) -> None:
+        self.rehearsal, self.exercise = rehearsal, rehearsal.exercise
+        self._reference, self._guarded = reference, guarded
+        self._settings = reference.topic.settings
+
+    @cached_property
+    def oracle(self) -> Oracle:
+        return Oracle(self.rehearsal, self._reference, self._drawn if self._guarded else None)
+
+    @cached_property
+    def _drawn(self) -> list[Case]:
+        """The cases in which every result is to a call that another seed would not make."""
+        drawn = []
+        for case in (case for cases in self.rehearsal.cases.values() for case in cases):
+            other = self.rehearsal.run(
+                case.item, case.test, self._reference.running(), self.rehearsal.seed + 1
+            )
+            requests = {event.request for event in other.student.events}
+            if not any(event.request in requests for event in case.rehearsed.student.events):
+                drawn.append(case)
+        return drawn
+
+    def result(self, rulings: dict[Test, Ruling]) -> ExerciseResult:
+        """`rulings` are on the tests that failed. The first of them speaks for the exercise."""
+        rulings = rulings | dict.fromkeys(self.rehearsal.faulty, our_fault())
+        passed, checks = Ruling(Verdict.PASSED), []
+        for test in self.exercise.tests:
+            ruling = rulings.get(test, passed)
+            checks.append(
+                Check(_(test.title), test.points, ruling.verdict, ruling.message, test.name, test.hidden)
+            )
+        is_ours = any(check.verdict is Verdict.GRADER_ERROR for check in checks)
+        score = round(sum(check.points for check in checks if check.verdict is Verdict.PASSED), 6)
+        first = our_fault() if is_ours else next(iter(rulings.values()), passed)
+        return ExerciseResult(
+            self.exercise.name,
+            Verdict.CRASHED if score and first.verdict is Verdict.NOT_ATTEMPTED else first.verdict,
+            None if is_ours else float(score),
+            self.exercise.points,
+            first.message,
+            first.hint and first.hint.text,
+            first.hint.cause if first.hint else "",
+            checks=tuple(checks),
+            evidence=Evidence(place=first.place) if first.place else None,
+        )
+
+    def rulings(self, attempt: Attempt, answer: Running) -> dict[Test, Ruling]:
+        return {
+            test: rule(finding, self.exercise.names, answer, self._settings)
+            for test, (_case, finding) in attempt.failures.items()
+        }
+
+    def explained(
+        self, result: ExerciseResult, attempt: Attempt, answer: Running, helped: bool = False
+    ) -> ExerciseResult:
+        """`result`, with the failing case, a hint and the student's code."""
+        if result.verdict not in (Verdict.WRONG, Verdict.CRASHED, Verdict.TIMED_OUT):
+            return result
+        case, finding = next(iter(attempt.failures.values()))
+        result = replace(
+            result, code="\n\n".join(map(answer.source.definition, self.exercise.names))[:MAX_CODE]
+        )
+        if self._guarded and (helped or case not in self._drawn):
+            return _withheld(result, self._explain(case, finding, answer, quietly=False).hint)
+        told = self._explain(case, finding, answer, quietly=bool(result.message))
+        evidence, hint = replace(told.evidence, place=result.evidence and result.evidence.place), told.hint
+        if result.message:  # the ruling has said what matters
+            evidence, hint = Evidence(evidence.call, evidence.arguments, place=evidence.place), None
+        return replace(
+            result,
+            message=result.message or told.message,
+            hint=hint and hint.text,
+            cause=hint.cause if hint else "",
+            behaviour=result.verdict.value if result.message else told.behaviour,
+            evidence=evidence,
+        )
+
+    def _explain(self, case: Case, finding: Finding, answer: Running, quietly: bool) -> Explanation:
+        def compute(endpoint: Endpoint) -> Explanation:
+            failure = self.oracle.failure(case, finding)
+            failure = replace(failure, message=_(failure.message) if failure.message else "")
+            told = explain(self.oracle, failure, (lambda _call: None) if quietly else partial(ask, endpoint))
+            if not (quietly or failure.example) and (name := self.oracle.mistake_with_trail(case, finding)):
+                return replace(told, hint=Hint(_(self.oracle.hints[name]), name))
+            return told
+
+        answer.allow(self._settings.seconds * QUESTIONING)
+        try:
+            with time_limit(self._settings.seconds + 20 * self.rehearsal.seconds):
+                if self.rehearsal.repeatable and finding.is_light and not quietly:
+                    return self.rehearsal.memo.run(finding, answer, compute)
+                return compute(answer)
+        except Overtime:
+            answer.stop()
+            return Explanation(_("This check did not pass."), None, "", Evidence())
+
+
+def _withheld(result: ExerciseResult, hint: Hint | None) -> ExerciseResult:
+    """Nothing that the answer said or raised, either: that could spell out the inputs."""
+    return replace(
+        result,
+        message=_("This check did not pass. Its values are not shown while you can still resubmit."),
+        hint=hint.text if hint and not hint.cause.startswith("general:") else None,
+        checks=tuple(replace(check, message="") for check in result.checks),
+        evidence=None,
+    )

@@ -1,0 +1,129 @@
+"""Take one submission through all of a topic's exercises, in the sandbox."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from grader.judge.attempt import Attempt, attempt
+from grader.judge.examiner import Examiner
+from grader.judge.reference import Cached, Reference
+from grader.judge.remote import Endpoint, Peer, Remote
+from grader.judge.running import Running
+from grader.judge.verdicts import left_out, not_begun, our_fault
+from grader.loading.program import Program
+from grader.loading.source import Source
+from grader.results import ExerciseResult, Verdict
+from grader.sandbox.process import Process
+from grader.sandbox.sandbox import Sandbox
+
+
+def sandboxed(source: Source, files: Mapping[str, bytes], reference: Reference, sandbox: Sandbox) -> Running:
+    """A student's code, to be run under the topic's limits."""
+    settings = reference.topic.settings
+
+    def start(program: Program) -> Process:
+        return sandbox.start(files, program.modules)
+
+    return Running(source, start, reference.functions, settings.seconds, settings.forbid)
+
+
+class Marker:
+    def __init__(self, examiners: Sequence[Examiner], reference: Reference, sandbox: Sandbox) -> None:
+        self.examiners, self.reference, self.sandbox = examiners, reference, sandbox
+        self.settings = reference.topic.settings
+        self.names = frozenset().union(*(examiner.rehearsal.names for examiner in examiners))
+        self._helper = self._sandboxed_reference()
+        self._helper_replies = Cached(self._helper)
+        self._controls: dict[Examiner, Attempt] = {}
+
+    def close(self) -> None:
+        self._helper.stop()
+
+    def mark(
+        self, source: Source, files: Mapping[str, bytes]
+    ) -> tuple[list[ExerciseResult], tuple[str, ...]]:
+        """Each exercise's result, and notes on the statements that were left out."""
+        answer = sandboxed(source, files, self.reference, self.sandbox)
+        results: list[ExerciseResult] = []
+        failed: list[str] = []
+        try:
+            for examiner in self.examiners:
+                results.append(self._mark(examiner, answer, failed))
+                if results[-1].verdict is not Verdict.PASSED:
+                    failed += examiner.exercise.names
+        finally:
+            answer.stop()
+        return results, left_out(answer)
+
+    def _mark(self, examiner: Examiner, answer: Running, failed: list[str]) -> ExerciseResult:
+        exercise, own = examiner.exercise, examiner.rehearsal.names
+        names = self.names if answer.program(self.names).stateless else own  # then one process serves for all
+        program = answer.program(names)
+        if program.blank.issuperset(exercise.names):
+            return examiner.result(dict.fromkeys(exercise.tests, not_begun(exercise.names)))
+        tried = self._attempt(examiner, answer, names, {})
+        if not tried.failures:
+            return examiner.result({})
+        reached = frozenset().union(*(program.uses.get(name, ()) for name in exercise.names))
+        helpers = [name for name in failed if name in reached and name not in exercise.names]
+        helped_by: tuple[str, ...] = ()
+        if helpers and self.settings.follow_through:
+            again = self._attempt(examiner, answer, names, self._stand_ins(helpers))
+            if again.lost <= tried.lost:
+                tried, helped_by = again, tuple(dict.fromkeys(helpers))
+            else:
+                answer.begin(names)
+        rulings = examiner.rulings(tried, answer)
+        for test, ruling in rulings.items():
+            if (
+                ruling.verdict in (Verdict.CRASHED, Verdict.TIMED_OUT)
+                and test in self._control(examiner).failures
+            ):
+                rulings[test] = our_fault()
+        result = replace(examiner.result(rulings), helped_by=helped_by)
+        return examiner.explained(result, tried, answer, helped=bool(helped_by))
+
+    def _attempt(
+        self, examiner: Examiner, answer: Running, names: frozenset[str], replaced: Mapping[str, Any]
+    ) -> Attempt:
+        """A process may die by another's hand, so a death has to happen twice to count."""
+        seconds = self.settings.seconds
+        for _ in range(2):
+            answer.begin(names, replaced)
+            tried = attempt(examiner.rehearsal, answer, seconds, own_seconds=3 * seconds + 5)
+            if not tried.died:
+                break
+        return tried
+
+    def _control(self, examiner: Examiner) -> Attempt:
+        """The reference's own attempt in the sandbox. What it cannot do there, no student is blamed for."""
+        if examiner not in self._controls:
+            control = self._sandboxed_reference()
+            try:
+                self._controls[examiner] = self._attempt(examiner, control, examiner.rehearsal.names, {})
+            finally:
+                control.stop()
+        return self._controls[examiner]
+
+    def _stand_ins(self, names: list[str]) -> dict[str, Any]:
+        """The reference's answers. They are called with hostile arguments, so they too run in the sandbox."""
+        self._helper.begin(self.names)
+        helper: Endpoint = self._helper_replies if self._helper.stateless else self._helper
+        found = {name: Peer(helper).get(name) for name in names}
+        return {
+            name: partial(_relay, helper, name) if isinstance(value, Remote) else value
+            for name, value in found.items()
+        }
+
+    def _sandboxed_reference(self) -> Running:
+        def start(program: Program) -> Process:
+            imported = {n: code for n, code in self.reference.helpers.items() if n[:-3] in program.modules}
+            return self.sandbox.start(imported, program.modules)
+
+        return Running(self.reference.source, start, self.reference.functions, self.settings.seconds)
+
+
+def _relay(helper: Endpoint, name: str, /, *args: Any, **kwargs: Any) -> Any:
+    function: Callable[..., Any] = Peer(helper).get(name)
+    return function(*args, **kwargs)

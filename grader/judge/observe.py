@@ -1,0 +1,22 @@
+"""For tests of what a function prints or draws."""
+
+import io
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from types import SimpleNamespace
+from typing import Any
+
+from grader.judge.remote import Remote
+
+
+def printed(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> str:
+    """Call `function`, and return what it printed."""
+    with redirect_stdout(io.StringIO()) as output:
+        function(*args, **kwargs)
+    return output.getvalue()
+
+
+def plotted(function: Remote, /, *args: Any, **kwargs: Any) -> list[SimpleNamespace]:
+    """Call the student's or the reference's `function`, and return the data on each of the axes it drew."""
+    drawn = function._peer.request(function._label, "plot", function, args, kwargs)
+    return [SimpleNamespace(**axes) for axes in drawn]

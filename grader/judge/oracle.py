@@ -1,0 +1,191 @@
+"""What the reference, the mistakes and the other right answers do, worked out once and when first asked."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from grader.course.catalogue import Answer
+from grader.feedback.observation import Call, Example, Failure
+from grader.judge.reference import Reference
+from grader.judge.rehearsal import Case, Rehearsal
+from grader.judge.remote import Endpoint, Event, Peer, Remote
+from grader.judge.running import Running
+from grader.judge.trial import Finding
+from grader.sandbox.process import Stopped
+from grader.values.close import close
+from grader.values.outcome import Handle, Outcome
+from grader.values.wire import WireError, decode, encode, refers_to_objects
+
+_requests: WeakKeyDictionary[Call, bytes] = WeakKeyDictionary()  # encoding a Generator again would change it
+
+
+def call_of(event: Event, functions: Sequence[Callable[..., Any]]) -> tuple[Call, bool]:
+    """The call that an event stands for, and whether it can be made again on its own."""
+    alone = True
+
+    def resolve(handle: Handle) -> Any:
+        nonlocal alone
+        if isinstance(handle.key, int) and handle.key < 0:
+            return functions[-handle.key - 1]
+        alone &= isinstance(handle.key, str)
+        return handle
+
+    operation, *operands = decode(event.request, resolve)
+    if operation == "apply":
+        return Call(event.label, None), False
+    call = Call(event.label, None) if operation == "get" else Call(event.label, *operands[1:])
+    if not refers_to_objects(event.request):
+        _requests[call] = event.request
+    return call, alone and operation in ("get", "call")
+
+
+def ask(endpoint: Endpoint, call: Call) -> Outcome | None:
+    """Make a call. Objects come back as bare handles, so nothing that looks at them can reach the process."""
+    peer = Peer(endpoint)
+    parts = (
+        ("get", call.name)
+        if call.args is None
+        else ("call", Handle(call.name, ""), call.args, {**call.kwargs})
+    )
+    with suppress(Stopped, WireError):
+        endpoint.need(call.name)
+        return inert(peer.outcome(call.name, _requests.get(call) or encode(parts, peer.export)))
+    return None
+
+
+def inert(value: Any) -> Any:
+    """`value`, with a handle in the place of each remote object."""
+    if isinstance(value, Outcome):
+        return Outcome(inert(value.value), value.error, value.printed, value.changed)
+    if type(value) in (list, tuple):
+        return type(value)(map(inert, value))
+    if type(value) is dict:
+        return {key: inert(item) for key, item in value.items()}
+    return value._handle if isinstance(value, Remote) else value
+
+
+def answering(reference: Reference, name: str, answer: Any) -> Running:
+    """The solution, with the author's own answer (or several, by name) in its place."""
+    if answer is None or isinstance(answer, dict):
+        return reference.running(answer)
+    return reference.running({name: answer if name in reference.functions else answer()})
+
+
+class Oracle:
+    """With `only`, it knows of no other cases, and invents no calls of its own."""
+
+    def __init__(
+        self, rehearsal: Rehearsal, reference: Reference, only: Sequence[Case] | None = None
+    ) -> None:
+        self.name = rehearsal.exercise.name
+        self.rehearsal = rehearsal
+        self._reference, self._only = reference, only
+        catalogue = rehearsal.suite.catalogue
+        self._mistakes = {answer.name: answer for answer in catalogue.mistakes if answer.of == self.name}
+        self._alternatives = [answer for answer in catalogue.alternatives if answer.of == self.name]
+        self._pictures = [answer for answer in catalogue.pictures if answer.of == self.name and only is None]
+        self.hints = {name: answer.hint for name, answer in self._mistakes.items()}
+        self._endpoints: dict[Answer, Running] = {}
+        self._outcomes: WeakKeyDictionary[Call, dict[str | None, Outcome | None]] = WeakKeyDictionary()
+        self._trails: dict[tuple[str, Case], Finding | None] = {}
+
+    @cached_property
+    def parameters(self) -> Sequence[str]:
+        with suppress(AttributeError, TypeError, ValueError):
+            return tuple(inspect.signature(self._reference.value(self.name)).parameters)
+        return ()
+
+    @cached_property
+    def picture(self) -> Any:
+        return self._pictures[0].code() if self._pictures else None
+
+    @cached_property
+    def by_case(self) -> dict[Case, list[Example | None]]:
+        """Each case's calls; None for one that cannot be made again on its own."""
+        cases = [case for cases in self.rehearsal.cases.values() for case in cases]
+        return {
+            case: [
+                _example(event, case.rehearsed.student.functions) for event in case.rehearsed.student.events
+            ]
+            for case in sorted(cases if self._only is None else self._only, key=lambda case: case.size)
+        }
+
+    @cached_property
+    def examples(self) -> Sequence[Example]:
+        return [
+            each for found in self.by_case.values() for each in found if each and each.call.name == self.name
+        ]
+
+    def failure(self, case: Case, finding: Finding) -> Failure:
+        event = finding.event
+        if event is None:
+            return Failure(None, None, None, None, finding.message)
+        call, alone = call_of(event, finding.functions)
+        rehearsed = zip(case.rehearsed.student.events, self.by_case.get(case, ()), strict=False)
+        example = next((example for other, example in rehearsed if other.request == event.request), None)
+        if not example and alone and event.close:  # the student's own results led the test to this call
+            example = Example(call, Outcome(event.close.expected), event.close)
+        compared = finding.compared and (inert(finding.compared[0]), finding.compared[1])
+        return Failure(
+            example.call if example else call, inert(event.outcome), example, compared, finding.message
+        )
+
+    def mistake(self, name: str, call: Call) -> Outcome | None:
+        known = self._outcomes.setdefault(call, {})
+        if name not in known:
+            known[name] = None  # and so it stays, should the call never end
+            known[name] = self._ask(self._mistakes[name], call)
+        return known[name]
+
+    def reference(self, call: Call) -> Outcome | None:
+        known = self._outcomes.setdefault(call, {})
+        if None not in known:
+            known[None] = None
+            outcome = ask(self.rehearsal.reference, call) if self._only is None else None
+            others = (self._ask(answer, call) for answer in self._alternatives)
+            if outcome and all(other and _agree(other, outcome, rtol=1e-3) for other in others):
+                known[None] = outcome
+        return known[None]
+
+    def mistake_with_trail(self, case: Case, finding: Finding) -> str | None:
+        """For objects, whose calls cannot be made singly: the mistake that goes through the case alike."""
+        mine = [inert(event.outcome) for event in finding.events]
+        for name, answer in self._mistakes.items():
+            if (name, case) not in self._trails:
+                self._trails[name, case] = self.rehearsal.judge(case, self._endpoint(answer))
+            theirs = [inert(event.outcome) for event in getattr(self._trails[name, case], "events", ())]
+            if mine and len(mine) == len(theirs) and all(map(_agree, mine, theirs)):
+                return name
+        return None
+
+    def _endpoint(self, answer: Answer) -> Running:
+        if answer not in self._endpoints:
+            self._endpoints[answer] = answering(self._reference, self.name, answer.code)
+        self._endpoints[answer].begin(self.rehearsal.names)
+        return self._endpoints[answer]
+
+    def _ask(self, answer: Answer, call: Call) -> Outcome | None:
+        with suppress(Exception):
+            return ask(self._endpoint(answer), call)
+        return None
+
+
+def _example(event: Event, functions: Sequence[Callable[..., Any]]) -> Example | None:
+    call, alone = call_of(event, functions)
+    outcome = event.outcome
+    if not alone or outcome is None or isinstance(outcome.value, Remote):
+        return None
+    return Example(call, inert(outcome), event.close)
+
+
+def _agree(one: Outcome | None, other: Outcome | None, rtol: float = 1e-6) -> bool:
+    if not (one and other):
+        return False
+    if one.error or other.error:
+        return bool(one.error and other.error and one.error.message == other.error.message)
+    if isinstance(one.value, Handle) and isinstance(other.value, Handle):
+        return True
+    return close(other.value, rtol=rtol).mismatch(one.value) is None
