@@ -66,19 +66,20 @@ def last_name(node: ast.expr) -> str:
     return ""
 
 
+def parameters(function: Function | ast.Lambda) -> list[ast.arg]:
+    spec = function.args
+    return [*spec.posonlyargs, *spec.args, *spec.kwonlyargs, *filter(None, [spec.vararg, spec.kwarg])]
+
+
 def _is_empty(body: list[ast.stmt]) -> bool:
-    idle = True
-    for statement in body:
+    for index, statement in enumerate(body):
         match statement:
             case ast.Raise(ast.expr() as error) if last_name(error) == "NotImplementedError":
-                return True
+                before = (part for earlier in body[:index] for part in ast.walk(earlier))
+                return not any(isinstance(part, ast.Return | ast.Yield | ast.YieldFrom) for part in before)
             case ast.Return(value):
-                return idle and (value is None or _is_placeholder(value))
-        if not _does_nothing(statement):
-            if any(isinstance(part, ast.Return | ast.Yield | ast.YieldFrom) for part in ast.walk(statement)):
-                return False
-            idle = False
-    return idle
+                return all(map(_does_nothing, body[:index])) and (value is None or _is_placeholder(value))
+    return all(map(_does_nothing, body))
 
 
 def _does_nothing(node: ast.stmt) -> bool:

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 
 from grader.loading.lexing import MAGIC, logical_lines
 
@@ -30,10 +30,21 @@ def translate(cell: str) -> str:
         return "\n" * cell.count("\n", 0, magic.start(1)) + call
     if _PROMPT.match(cell):
         cell = re.sub(r"(?m)^(?:>>>|\.\.\.|In \[\d+\]:| ++\.\.\.+:)(?: |$)", "", cell)
-    if indent := re.match(r"(?:[ \t]*+(?:#[^\n]*+)?\n)*+([ \t]++)", cell):
-        cell = "\n".join(line.removeprefix(indent[1]) for line in cell.split("\n"))
-    lines = (cell[start:end] for start, end in logical_lines(cell))
+    lines = _dedented(cell[start:end] for start, end in logical_lines(cell))
     return "".join(_translate_line(line) if MAGIC.match(line) else line for line in lines)
+
+
+def _dedented(lines: Iterable[str]) -> Iterator[str]:
+    """A kernel ignores the indentation that a cell starts with, as when it is pasted."""
+    indent = None
+    for line in lines:
+        code = line.lstrip(" \t")
+        if code.strip() and not code.startswith("#"):
+            if indent is None:
+                indent = line[: len(line) - len(code)]
+            elif not line.startswith(indent):
+                indent = ""
+        yield "\n".join(part.removeprefix(indent) for part in line.split("\n")) if indent else line
 
 
 def _translate_line(line: str) -> str:

@@ -9,7 +9,7 @@ from grader.loading.effects import Effects, Trait
 from grader.loading.forms import Form
 from grader.loading.statements import Statement
 
-_MAX_EFFORT = 3_000_000  # about a second; a long real notebook takes a hundredth of it
+_MAX_EFFORT = 3_000_000  # about a second; a lesson takes under a thousand
 
 
 class TooTangled(Exception):
@@ -103,7 +103,7 @@ class Outline:
         effects = statement.effects
         if statement.sure:
             return True
-        if statement.defines or name not in effects.reads - effects.inspects:
+        if effects.functions or effects.imports or name not in effects.reads - effects.inspects:
             return False
         return (
             name in self.functions

@@ -14,7 +14,9 @@ INVALID = (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError)
 
 _MAX_MAGIC_DEPTH = 3
 _MAX_RESTARTS = 20
-_CARRIES_ON = re.compile(r"[\s#)\]}]|(?:else|elif|except|finally|return)\b")
+_OPENS_BLOCK = re.compile(r"@|[ \t]++[^\s#]|(?:async|class|[dD]ef|for|if|match|try|while|with)\b")
+_NOT_CODE = re.compile(r"[ \t]*+(?:#|\n|\Z)")
+_IN_BLOCK = re.compile(r"[\s#)\]}]|(?:else|elif|except|finally|return)\b")
 _FRESH_START = re.compile(r"\n(?=(?:def|class|import|from) \w|@\w|\w++ *+=[^=])")
 _DEFINED = re.compile(r"(?m)^[ \t]*+(?:async ++)?(?:[dD]ef|class) ++(\w++)")
 _ASSIGNED = re.compile(r"(?m)^[ \t]*+([\w, ]++)(?::[^=\n]*+)?[=＝](?!=)")
@@ -78,9 +80,11 @@ def _heading_end(text: str) -> int:
 
 
 def _statement_end(cell: str, start: int) -> int:
+    """Only a block owns the indented lines below it. Blank lines and comments go with what is above."""
+    carries_on = _IN_BLOCK if _OPENS_BLOCK.match(cell, start) else _NOT_CODE
     decorated = False
     for begin, _end in logical_lines(cell, start):
-        if begin == start or not _CARRIES_ON.match(cell, begin):
+        if begin == start or not carries_on.match(cell, begin):
             if begin > start and not decorated:
                 return begin
             decorated = cell[begin] == "@"

@@ -6,7 +6,7 @@ from typing import Any
 from grader.loading import vocabulary
 from grader.loading.effects import BORROWED, Effects, Trait
 from grader.loading.expressions import ExpressionScanner
-from grader.loading.forms import Function, last_name
+from grader.loading.forms import Function, last_name, parameters
 from grader.loading.recorder import NOTHING, UNKNOWN, Roots
 
 
@@ -136,17 +136,10 @@ class _Scanner(ExpressionScanner):
         self.store(node.name, self.visit(node.value))
 
     def on_FunctionDef(self, node: Function | ast.Lambda) -> Roots:
-        spec = node.args
-        parameters = [
-            *spec.posonlyargs,
-            *spec.args,
-            *spec.kwonlyargs,
-            *filter(None, [spec.vararg, spec.kwarg]),
-        ]
-        defaults = self.each([*spec.defaults, *spec.kw_defaults])
-        self.each([getattr(node, "returns", None), *(parameter.annotation for parameter in parameters)])
+        defaults = self.each([*node.args.defaults, *node.args.kw_defaults])
+        self.each([getattr(node, "returns", None), *(each.annotation for each in parameters(node))])
         outer = self.enter(deferred=True)
-        for parameter in parameters:
+        for parameter in parameters(node):
             self.bind(parameter.arg, UNKNOWN)
         if isinstance(node, ast.Lambda):
             self.scope.seen.shares.update(self.visit(node.body))

@@ -15,7 +15,7 @@ from grader.loading.parsing import Fault
 from grader.loading.passages import SELF_CHECK, Passage, read_passages
 from grader.loading.program import Broken, Program, Step
 from grader.loading.slicing import Slicer
-from grader.loading.state import is_stateless
+from grader.loading.state import is_stateless, makes_only_data
 from grader.loading.statements import Statement
 from grader.results import Place
 
@@ -51,6 +51,7 @@ class Source:
             for name in reached
             if (found := self._standing_fault(name))
         }
+        behind_values = (self._outline.effects[each] for name in values for each in slices[name].positions)
         known = self.defined.union(broken)
         return Program(
             steps=tuple(map(self._step, positions)),
@@ -63,7 +64,7 @@ class Source:
             ),
             broken=broken,
             uses={name: known.intersection(each.names) - {name} for name, each in slices.items()},
-            stateless=is_stateless(kept, functions),
+            stateless=is_stateless(kept, functions) and all(map(makes_only_data, behind_values)),
         )
 
     def place(self, filename: str, lineno: int) -> Place | None:

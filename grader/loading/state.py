@@ -35,6 +35,11 @@ def is_stateless(program: Outline, functions: Collection[str]) -> bool:
     return True
 
 
+def makes_only_data(effects: Effects) -> bool:
+    """A graded value that is data is copied for each test. An instance, iterator or closure is not."""
+    return Trait.RESTLESS not in effects.traits and effects.functions <= effects.binds
+
+
 def _sets_print_options(effects: Effects) -> bool:
     """Many lessons open with it, and every exercise that uses numpy runs it alike."""
     return not effects.binds and [call.method for call in effects.calls] == ["set_printoptions"]

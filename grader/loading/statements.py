@@ -3,6 +3,7 @@
 import __future__
 
 import ast
+import threading
 import warnings
 from dataclasses import dataclass
 from hashlib import blake2b
@@ -14,7 +15,7 @@ from grader.loading.forms import Form
 from grader.loading.parsing import INVALID, Fault, parse
 from grader.loading.scanner import scan
 
-_CACHED_CHARACTERS = 200_000
+_CACHE_BYTES = 6_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,24 +45,29 @@ class Analysis:
 
 
 class _Cache:
-    """Bounded by the size of the cells and not their number, which a hostile notebook would exploit."""
+    """Bounded by size, since a hostile notebook could exploit a bound on the number of cells."""
 
     def __init__(self) -> None:
-        self._known: dict[tuple[str, int], Analysis] = {}
+        self._known: dict[tuple[str, int], Analysis] = {}  # least recently used first
         self._size = 0
+        self._lock = threading.Lock()
 
     def analyse(self, cell: str, futures: int = 0) -> Analysis:
-        key = (cell, futures)
-        analysis = self._known.pop(key, None)
-        if analysis is None:
-            analysis = _analyse(cell, futures)
-            self._size += len(cell)
-        self._known[key] = analysis
-        while self._size > _CACHED_CHARACTERS:
-            oldest = next(iter(self._known))
-            del self._known[oldest]
-            self._size -= len(oldest[0])
-        return analysis
+        with self._lock:
+            analysis = self._known.pop((cell, futures), None)
+            if analysis is None:
+                analysis = _analyse(cell, futures)
+                self._size += _size(cell, analysis)
+            self._known[cell, futures] = analysis
+            while self._size > _CACHE_BYTES:
+                oldest = next(iter(self._known))
+                self._size -= _size(oldest[0], self._known.pop(oldest))
+            return analysis
+
+
+def _size(cell: str, analysis: Analysis) -> int:
+    """Roughly, in bytes."""
+    return 30 * len(cell) + 4000 * (1 + len(analysis.statements) + len(analysis.faults))
 
 
 analyse = _Cache().analyse
@@ -93,6 +99,7 @@ def _analyse(cell: str, futures: int) -> Analysis:
 
 
 def _statement(node: ast.stmt, first: int, last: int, filename: str, futures: int) -> Statement:
+    _quote_annotations(node)
     form = forms.form_of(node)
     quick = (form is not Form.OTHER or not hasattr(node, "body")) and forms.is_quick(node)
     sure, blank = forms.is_sure(node), forms.is_blank(node)
@@ -101,3 +108,16 @@ def _statement(node: ast.stmt, first: int, last: int, filename: str, futures: in
     code = compile(ast.Module([node], []), filename, "exec", flags, dont_inherit=True, optimize=0)
     defines = node.name if isinstance(node, forms.Function | ast.ClassDef) else ""
     return Statement(code, first, last, effects, form, quick, sure, blank, defines)
+
+
+def _quote_annotations(node: ast.stmt) -> None:
+    """A type hint must not cost an answer its points, or us an import. Only a decorator would read one."""
+    for function in node.body if isinstance(node, ast.ClassDef) else [node]:
+        if isinstance(function, forms.Function) and not function.decorator_list:
+            function.returns = _quoted(function.returns)
+            for parameter in forms.parameters(function):
+                parameter.annotation = _quoted(parameter.annotation)
+
+
+def _quoted(hint: ast.expr | None) -> ast.expr | None:
+    return hint and ast.copy_location(ast.Constant(ast.unparse(hint)), hint)

@@ -172,7 +172,8 @@ STATEMENTS = [
     "    def add(self, v): self.items[0] = v\n    def get(self): return self.items[0] + self.offset",
     "def counter():\n    count = 0\n    def step(v):\n        nonlocal count\n        count += 1\n"
     "        return count + v\n    return step",
-    "def keep(function):\n    global F\n    F = function\n    return function\n@keep\ndef other(v): return v + N",
+    "def keep(function):\n    global F\n    F = function\n    return function\n"
+    "@keep\ndef other(v): return v + N",
 ]
 POOLS = {"LM": "abc", "AB": "mn", "XY": "xyz", "FG": "fg"}
 QUESTIONS = {name: f"repr({name})" for name in "abcdmnxyz"} | {name: f"repr({name}(5))" for name in "fg"}

@@ -54,6 +54,13 @@ def test_the_statement_after_an_open_bracket_survives(load):
     assert load("print(1\np = 0.5\nprint('done')", values="p").names["p"] == 0.5
 
 
+@pytest.mark.parametrize(
+    "cell", ["p = 1\n  q = 2\ndef f():\n    return p", "    p = 1\ndef f():\n    return p"]
+)
+def test_a_stray_indent_costs_no_other_statement(load, cell):
+    assert load(cell, functions="f").names["f"]() == 1
+
+
 def test_a_shell_line_is_not_read_as_python(load):
     assert load('!echo it\'s (\np = 0.5\n!echo """\npip install numpy', values="p").names["p"] == 0.5
 
@@ -198,6 +205,11 @@ def test_an_ordinary_answer_is_stateless(load, code):
 )
 def test_an_answer_that_can_leave_something_behind_is_not_stateless(load, code):
     assert not load("import numpy as np", code, functions="f", run=False).program.stateless
+
+
+@pytest.mark.parametrize("code", ["p = iter([1, 2])", "class C: pass\np = C()"])
+def test_a_graded_value_that_is_a_live_object_is_not_stateless(load, code):
+    assert not load(code, values="p").program.stateless
 
 
 @pytest.mark.parametrize(

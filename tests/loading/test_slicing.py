@@ -86,6 +86,11 @@ def test_a_missing_import_does_not_take_its_neighbours(load, line):
     assert [isinstance(error, ImportError) for error in loaded.errors] == [True]
 
 
+def test_a_type_hint_needs_no_import(load):
+    loaded = load("import absent", "def f(x: absent.Tensor) -> absent.Tensor: return x", functions="f")
+    assert (loaded.names["f"](1), loaded.program.modules) == (1, set())
+
+
 def test_a_statement_that_fails_leaves_the_earlier_value(load):
     assert load("p = 0.55", "p = open('absent').read()", values="p").names["p"] == 0.55
 
@@ -127,6 +132,7 @@ def test_a_reused_name_serves_both_the_function_and_a_variable(load):
         "def f(x): return x\nf = (lambda g: lambda x: g(x) + 1)(f)",
         "def f(n):\n    return lambda x: x + n\nf = f(1)",
         "def add(x): return x + 1\ndef f(): return add\nf = f()",
+        "def f(x): return x\nif f(1) != 2:\n    def f(x): return x + 1",
         "import numpy as np\ndef f(x): return x + 1\nf = np.vectorize(f)",
     ],
 )
