@@ -1,0 +1,1 @@
+"""Turn a topic into what its students get."""

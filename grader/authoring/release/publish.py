@@ -1,0 +1,112 @@
+"""Write `assignments/<topic>/` and the handout."""
+
+import zipfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import nbformat
+
+from grader.authoring.release.blanks import Blanks
+from grader.authoring.release.lesson import Lesson
+from grader.authoring.release.stub import Draft, make_stub
+from grader.authoring.release.translation import update_catalogue
+from grader.course.topic import Course, Topic, files_in
+from grader.judge.judge import Judge
+from grader.loading.source import SELF_CHECK
+
+PUBLIC_SEED = 0
+
+
+@dataclass(frozen=True)
+class Released:
+    folder: Path
+    written: tuple[str, ...]
+    deleted: tuple[str, ...]
+    withheld: tuple[str, ...]  # unmarked helpers that were kept from students
+    handout: Path | None
+    catalogue: Path | None
+
+
+class Edition:
+    """What students should get of a topic, as its source now stands."""
+
+    def __init__(self, topic: Topic, judge: Judge) -> None:
+        self.topic = topic
+        self.judge = judge
+        self.folder = Course(topic.course).assignments / topic.name
+        self.exercises = {exercise.name: exercise.names for exercise in judge.exercises}
+        self.blanks = Blanks(Lesson(topic), {name for names in self.exercises.values() for name in names})
+
+    def notebook_name(self, lang: str) -> str:
+        return f"{self.topic.name}.ipynb" if lang == "en" else f"{self.topic.name}.{lang}.ipynb"
+
+    def notebook(self, lang: str) -> bytes:
+        stub = make_stub(Draft(self.blanks, self.exercises, self._setup(lang)), lang)
+        return f"{nbformat.writes(stub)}\n".encode()
+
+    def files(self) -> dict[str, bytes]:
+        files = {self.notebook_name(lang): self.notebook(lang) for lang in self.topic.languages}
+        for path in files_in(self.topic.data) if self.topic.data else ():
+            files[path.relative_to(self.topic.folder).as_posix()] = path.read_bytes()
+        return files
+
+    def outdated(self, files: Mapping[str, bytes]) -> list[str]:
+        """Those of `files` that the folder lacks, or holds otherwise. Git may have changed line ends."""
+        return [
+            name
+            for name, content in files.items()
+            if not (path := self.folder / name).is_file()
+            or path.read_bytes().replace(b"\r\n", b"\n") != content.replace(b"\r\n", b"\n")
+        ]
+
+    def withdrawn(self, files: Mapping[str, bytes]) -> list[str]:
+        """Translations and data that an earlier release wrote, and that the topic no longer has."""
+        found = [*self.folder.glob(self.notebook_name("[a-z][a-z]"))]
+        found += self.folder.glob(self.notebook_name("[a-z][a-z]-*"))
+        data = self.folder / "data"
+        found += files_in(data) if data.is_dir() and not data.is_symlink() else ()
+        return sorted({path.relative_to(self.folder).as_posix() for path in found} - files.keys())
+
+    def _setup(self, lang: str) -> str:
+        """A released cell that is still right is kept: a new one would differ in its last digits."""
+        if not self.exercises:
+            return ""
+        return (
+            f"# {SELF_CHECK}\nfrom grader.selfcheck.pending import install\n"
+            "install(get_ipython(), [])\ncheck = print"
+        )
+
+
+@contextmanager
+def edition_of(topic: Topic) -> Iterator[Edition]:
+    with Judge(topic, PUBLIC_SEED, trusted=True) as judge:
+        yield Edition(topic, judge)
+
+
+def release(topic: Topic, handout: Path | None = None, translate: str | None = None) -> Released:
+    """Bring the topic's folder in `assignments/` up to date, touching only what differs."""
+    with edition_of(topic) as edition:
+        catalogue = update_catalogue(edition.blanks, edition.judge, translate) if translate else None
+        files = edition.files()
+    written, deleted = edition.outdated(files), edition.withdrawn(files)
+    for name in deleted:
+        (edition.folder / name).unlink()
+    for name in written:
+        (edition.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (edition.folder / name).write_bytes(files[name])
+    withheld = sorted({name for helper in edition.blanks.helpers for name in helper.binds})
+    archive = _write_handout(handout, topic.name, files) if handout else None
+    return Released(edition.folder, tuple(written), tuple(deleted), tuple(withheld), archive, catalogue)
+
+
+def _write_handout(folder: Path, topic: str, files: Mapping[str, bytes]) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    path = folder / f"{topic}.zip"
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in files.items():
+            entry = zipfile.ZipInfo(f"{topic}/{name}")  # with no date, the same topic gives the same bytes
+            entry.external_attr = 0o100644 << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return path

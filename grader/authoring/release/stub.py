@@ -1,0 +1,164 @@
+"""The students' notebook: the lesson, passed through one small nbconvert preprocessor after another."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import nbformat
+from nbconvert.preprocessors import Preprocessor
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_raw_cell
+
+from grader.authoring.release.blanks import Blanks
+from grader.authoring.release.translation import translate_docstrings
+from grader.course.markers import outside, regions, where
+from grader.course.questions import read_question
+from grader.errors import TopicError
+from grader.i18n import _, speaking
+from grader.loading import written
+from grader.loading.document import Cell
+
+_NEW_CELL = {"code": new_code_cell, "markdown": new_markdown_cell, "raw": new_raw_cell}
+METADATA = {
+    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+    "language_info": {"name": "python"},
+}
+_COLLAPSED = {"cellView": "form", "jupyter": {"source_hidden": True}}  # in Colab, and in Jupyter
+
+
+@dataclass(frozen=True)
+class Draft:
+    """What the steps work from."""
+
+    blanks: Blanks
+    exercises: Mapping[str, Sequence[str]]  # each one's graded names
+    setup: str  # the source of the self-check's cell
+
+
+class Step(Preprocessor):
+    def __init__(self, draft: Draft) -> None:
+        super().__init__(enabled=True)
+        self.draft = draft
+        self.lesson = draft.blanks.lesson
+
+    def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
+        nb.cells = self.arrange(nb.cells)
+        return nb, resources
+
+    def arrange(self, cells: list[NotebookNode]) -> list[NotebookNode]:
+        return [made for cell in cells for made in self.rewrite(cell)]
+
+    def rewrite(self, cell: NotebookNode) -> list[NotebookNode]:
+        """What becomes of one cell."""
+        return [cell]
+
+    def origin(self, cell: NotebookNode) -> Cell | None:
+        """The lesson's cell that this one came from."""
+        return self.lesson.cells[cell.metadata.number - 1] if "number" in cell.metadata else None
+
+
+class RemoveSolutions(Step):
+    def rewrite(self, cell: NotebookNode) -> list[NotebookNode]:
+        if origin := self.origin(cell):
+            prose = "\n".join(outside(origin, regions(self.lesson.topic.solution, origin))).strip("\n")
+            cell.source = self.draft.blanks.source(origin) if origin.kind == "code" else prose
+        return [cell] if cell.source.strip() else []
+
+
+class Translate(Step):
+    def rewrite(self, cell: NotebookNode) -> list[NotebookNode]:
+        if (origin := self.origin(cell)) and origin.kind == "code":
+            cell.source = translate_docstrings(
+                self.lesson.topic.solution, replace(origin, source=cell.source)
+            )
+        else:
+            cell.source = _(cell.source)
+        return [cell]
+
+
+class AskQuestions(Step):
+    def rewrite(self, cell: NotebookNode) -> list[NotebookNode]:
+        origin = self.origin(cell)
+        if not (question := origin and read_question(self.lesson.topic.solution, origin)):
+            return [cell]
+        heading = _("Written answer: {name} (points: {points:g})")
+        cell.source = (
+            f"### {heading.format(name=question.name, points=question.points)}\n\n{_(question.prompt)}"
+        )
+        return [cell, new_markdown_cell(f"{written.marker(question.name)}\n\n{written.placeholder()}")]
+
+
+class AddChecks(Step):
+    def arrange(self, cells: list[NotebookNode]) -> list[NotebookNode]:
+        if clash := self.lesson.binding("check"):
+            place = where(self.lesson.topic.solution, clash[0].cell, clash[0].node.lineno)
+            raise TopicError(f"{place}: rename 'check'. In the students' notebook it is the self-check.")
+        self.after = {name: self._last_cell(names, cells) for name, names in self.draft.exercises.items()}
+        cells = super().arrange(cells)
+        if cells[0].cell_type != "markdown":
+            cells.insert(0, new_markdown_cell(f"# {_(self.lesson.topic.title)}"))
+        if not self.draft.exercises:
+            return cells
+        first_code = next(index for index, cell in enumerate(cells) if cell.cell_type == "code")
+        opening = _("Run the next cell first. It sets up `check`, which tests your answers as you go.")
+        closing = _("Restart the kernel, run all cells, and read the result below. Then hand in this file.")
+        return [
+            *cells[:first_code],
+            new_markdown_cell(f"### {_('Setting up')}\n\n{opening}"),
+            new_code_cell(self.draft.setup, metadata=_COLLAPSED),
+            *cells[first_code:],
+            new_markdown_cell(f"## {_('Before you hand in')}\n\n{closing}"),
+            new_code_cell("check()"),
+        ]
+
+    def rewrite(self, cell: NotebookNode) -> list[NotebookNode]:
+        return [
+            cell,
+            *(new_code_cell(f'check("{name}")') for name, last in self.after.items() if last is cell),
+        ]
+
+    def _last_cell(self, names: Sequence[str], cells: list[NotebookNode]) -> NotebookNode | None:
+        statements = [statement for name in names for statement in self.lesson.binding(name)]
+        numbers = {s.cell.number for s in statements if self.draft.blanks.removed_in(s.node)}
+        return next((cell for cell in reversed(cells) if cell.metadata.get("number") in numbers), None)
+
+
+class Finish(Step):
+    """Ids follow from the text, so that a release changes only the cells that were edited."""
+
+    def arrange(self, cells: list[NotebookNode]) -> list[NotebookNode]:
+        seen: Counter[str] = Counter()
+        for cell in cells:
+            digest = hashlib.sha256(cell.source.encode()).hexdigest()[:8]
+            seen[digest] += 1
+            cell.id = f"{digest}-{seen[digest]}"
+            cell.metadata.pop("number", None)
+            attachments = cell.pop("attachments", {})
+            if shown := {name: image for name, image in attachments.items() if _shows(cell.source, name)}:
+                cell.attachments = shown
+        return cells
+
+
+STEPS = (RemoveSolutions, Translate, AskQuestions, AddChecks, Finish)
+
+
+def _shows(prose: str, attachment: str) -> bool:
+    return any(f"attachment:{name}" in prose for name in (attachment, attachment.replace(" ", "%20")))
+
+
+def make_stub(draft: Draft, lang: str) -> NotebookNode:
+    """Only a cell's text and pasted images are carried over, so no output or metadata can leak."""
+    lesson = draft.blanks.lesson
+    cells = [_NEW_CELL[cell.kind](cell.source, metadata={"number": cell.number}) for cell in lesson.cells]
+    if any("attachment:" in cell.source for cell in lesson.cells) and not lesson.topic.document.is_script:
+        saved = nbformat.reads(lesson.topic.solution.read_text(encoding="utf-8-sig"), as_version=4)
+        for cell, original in zip(cells, saved.cells, strict=True):
+            cell.attachments = original.get("attachments", {})
+    notebook: NotebookNode = new_notebook(metadata=METADATA)
+    notebook.cells = cells
+    with speaking(lesson.topic.messages(lang)):
+        for step in STEPS:
+            notebook, _resources = step(draft)(notebook, {})
+    return notebook

@@ -1,0 +1,82 @@
+"""Start a course or a topic from `templates/starter/`."""
+
+import json
+import re
+from importlib.metadata import distribution
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from nbformat import writes
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from grader.authoring.release.publish import release
+from grader.authoring.release.stub import METADATA
+from grader.course.topic import Course, Topic
+from grader.errors import GradewellError
+from grader.loading.document import read_document
+from grader.reports.templating import environment
+
+STARTER = "standard_scores"
+_COURSE_FILES = {
+    "README.md": "README.md",
+    "requirements.txt": "requirements.txt",
+    "gitignore": ".gitignore",
+    "verify.yml": ".github/workflows/verify.yml",
+}
+_TOPIC_FILES = ("solution.py", "test.py", "mistakes.py", "alternatives.py", "pictures.py", "topic.toml")
+
+
+def _render(course: Course, template: str, /, **fields: str) -> str:
+    plain = environment(course.templates).overlay(autoescape=False, keep_trailing_newline=True)
+    return plain.get_template(f"starter/{template}.jinja").render(fields)
+
+
+def _public_source() -> str:
+    """Where this copy was installed from, if that is a git URL which CI could use too."""
+    origin = json.loads(distribution("gradewell").read_text("direct_url.json") or "{}")
+    address = urlsplit(origin.get("url", ""))
+    if "vcs_info" not in origin or address.scheme != "https" or address.username:
+        return ""
+    return f"git+{origin['url']}@{origin['vcs_info']['commit_id']}"
+
+
+def init_course(folder: Path, notebook: bool = False) -> Topic:
+    """A course with one small topic. Files that the folder already has are left as they are."""
+    if (folder / "solutions").is_dir() and Course(folder).names():
+        raise GradewellError(f"{folder} is a course already. Add a topic with 'grader new TOPIC'.")
+    (folder / "solutions").mkdir(parents=True, exist_ok=True)
+    course = Course(folder)
+    for template, name in _COURSE_FILES.items():
+        if not (path := course.root / name).exists():
+            text = _render(course, f"course/{template}", course=course.root.name, source=_public_source())
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, encoding="utf-8", errors="surrogateescape", newline="\n")
+    return new_topic(course, STARTER, notebook)
+
+
+def new_topic(course: Course, name: str, notebook: bool = False) -> Topic:
+    """A worked example to write over, released so that it passes `grader verify` as it stands."""
+    if not re.fullmatch(r"[^\W_][\w-]{0,79}", name):
+        raise GradewellError(f"{name!r} cannot name a topic. Use letters, digits and _, as in 'k_means'.")
+    for parent in filter(Path.is_dir, (course.solutions, course.assignments)):
+        if taken := [path for path in parent.iterdir() if path.name.casefold() == name.casefold()]:
+            raise GradewellError(f"{taken[0]} exists already. Choose another name, or remove it first.")
+    title = re.sub(r"[_-]+", " ", name[0].upper() + name[1:]).strip()
+    files = {file: _render(course, f"topic/{file}", title=title) for file in _TOPIC_FILES}
+    files[f"test_{name.replace('-', '_')}.py"] = files.pop("test.py")
+    if notebook:
+        files["solution.ipynb"] = _as_notebook(files.pop("solution.py"))
+    (course.solutions / name).mkdir()
+    for file, text in files.items():
+        (course.solutions / name / file).write_text(text, encoding="utf-8", newline="\n")
+    topic = course.topic(name)
+    release(topic)
+    return topic
+
+
+def _as_notebook(script: str) -> str:
+    cells = [
+        new_code_cell(cell.source) if cell.kind == "code" else new_markdown_cell(cell.source)
+        for cell in read_document(script.encode(), "solution.py").cells
+    ]
+    return f"{writes(new_notebook(cells=cells, metadata=METADATA))}\n"

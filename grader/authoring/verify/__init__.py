@@ -1,0 +1,1 @@
+"""Prove a topic: its reference, its stub and its tests."""

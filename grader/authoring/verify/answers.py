@@ -1,0 +1,84 @@
+"""Prove that a topic's tests pass right answers and catch wrong ones, whatever the seed."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+
+from grader.authoring.release.publish import Edition
+from grader.authoring.verify.claim import Claim, failure
+from grader.course.catalogue import Answer
+from grader.course.markers import where
+from grader.judge.judge import Judge
+from grader.results import ExerciseResult, Verdict
+
+HINT_SEEDS = 3  # working out a hint costs far more than a verdict
+
+
+def everything_is_tested(edition: Edition) -> Claim:
+    topic, judge = edition.topic, edition.judge
+    problems = [f"{test} {why}" for test, why in judge.faults.items()]
+    tests = b"".join(path.read_bytes() for path in topic.tests).decode(errors="replace")
+    for statement in edition.blanks.untested():
+        serves_the_tests = any(f"reference.{name}" in tests for name in statement.binds)
+        if statement.binds and not (serves_the_tests and statement in edition.blanks.helpers):
+            place = where(topic.solution, statement.cell, statement.node.lineno)
+            problems.append(f"{place}: no test grades {', '.join(sorted(statement.binds))}.")
+    count = sum(len(exercise.tests) for exercise in judge.exercises)
+    return Claim(
+        f"every exercise has a test, and none is skipped ({len(judge.exercises)} with {count})", problems
+    )
+
+
+class Trials:
+    """Tries each answer on each seed, and keeps the seeds on which something went amiss."""
+
+    def __init__(self, judge: Judge, seeds: Sequence[int]) -> None:
+        self.judge = judge
+        self.seeds = seeds
+        self.amiss: dict[tuple[str, str], list[tuple[int, str]]] = defaultdict(list)
+        for seed in seeds:
+            judge.reseed(seed)
+            for claim, who, what in self._try_all(seed):
+                self.amiss[claim, who].append((seed, what))
+
+    def claims(self) -> list[Claim]:
+        catalogue, on = self.judge.catalogue, f"on {len(self.seeds)} seeds"
+        texts = {
+            "reference": f"the reference scores full marks {on}",
+            "alternatives": f"other right answers pass {on} ({len(catalogue.alternatives)})",
+            "mistakes": f"mistakes are caught {on} ({len(catalogue.mistakes)})",
+            "hints": "each mistake gets its own hint",
+        }
+        return [Claim(text, list(self._problems(claim))) for claim, text in texts.items()]
+
+    def _problems(self, claim: str) -> Iterator[str]:
+        for (about, who), found in self.amiss.items():
+            if about == claim:
+                (seed, what), more = found[0], f" and {len(found) - 1} more" * (len(found) > 1)
+                yield f"{who}, on seed {seed}{more}, {what}"
+
+    def _try(
+        self, exercise: str, code: Callable[..., object] | None, explain: bool = False
+    ) -> ExerciseResult:
+        return self.judge.try_answer(exercise, code, explain=explain)
+
+    def _try_all(self, seed: int) -> Iterator[tuple[str, str, str]]:
+        for exercise in self.judge.exercises:
+            if (result := self._try(exercise.name, None)).verdict is not Verdict.PASSED:
+                yield "reference", exercise.name, f"fails {failure(result)}"
+        for answer in self.judge.catalogue.alternatives:
+            if (result := self._try(answer.of, answer.code)).verdict is not Verdict.PASSED:
+                yield "alternatives", described(answer), f"fails {failure(result)}"
+        explain = seed in self.seeds[:HINT_SEEDS]
+        for answer in self.judge.catalogue.mistakes:
+            result = self._try(answer.of, answer.code, explain)
+            if result.verdict is Verdict.PASSED:
+                yield "mistakes", described(answer), "passes every test."
+            elif result.verdict is Verdict.GRADER_ERROR:
+                yield "mistakes", described(answer), f"breaks {failure(result)}"
+            elif explain and result.hint != answer.hint:
+                instead = f"the hint of {result.cause}" if result.hint else f"no hint after {failure(result)}"
+                yield "hints", described(answer), f"gets {instead}"
+
+
+def described(answer: Answer) -> str:
+    return f"{answer.where}: {answer.name} (of {answer.of})"

@@ -1,0 +1,155 @@
+"""Small changes to reference code, each a slip that a student could make.
+
+Changes that seldom alter a result are left out, so that a survivor is worth reading: `<` for `<=`,
+tolerances, and whatever only sizes an array or words an error.
+"""
+
+import ast
+from collections.abc import Iterator, Sequence
+from copy import copy
+from typing import Any, NamedTuple, TypeVar
+
+N = TypeVar("N", bound=ast.AST)
+
+_OPERATORS: dict[type[ast.AST], type[ast.AST]] = {
+    ast.Add: ast.Sub,
+    ast.Sub: ast.Add,
+    ast.Mult: ast.Div,
+    ast.Div: ast.Mult,
+    ast.FloorDiv: ast.Mult,
+    ast.Mod: ast.FloorDiv,
+    ast.Pow: ast.Mult,
+    ast.MatMult: ast.Mult,
+    ast.BitAnd: ast.BitOr,
+    ast.BitOr: ast.BitAnd,
+    ast.And: ast.Or,
+    ast.Or: ast.And,
+    ast.Lt: ast.Gt,
+    ast.LtE: ast.GtE,
+    ast.Gt: ast.Lt,
+    ast.GtE: ast.LtE,
+    ast.Eq: ast.NotEq,
+    ast.NotEq: ast.Eq,
+    ast.Is: ast.IsNot,
+    ast.IsNot: ast.Is,
+    ast.In: ast.NotIn,
+    ast.NotIn: ast.In,
+}
+_PAIRS = "sum mean, min max, argmin argmax, idxmin idxmax, minimum maximum, any all, zeros ones, floor ceil"
+_PAIRS += ", zeros_like ones_like, sin cos, head tail"
+_OPPOSITES = {a: b for pair in _PAIRS.split(",") for a, b in (pair.split(), pair.split()[::-1])}
+_OPPOSITES |= {"median": "mean", "std": "var", "var": "std", "prod": "sum"}
+_FORGOTTEN = {"abs", "sqrt", "exp", "log", "square", "sorted", "sort", "transpose"}
+_SIZES = {"len", "shape", "size", "ndim", "zeros_like", "ones_like", "empty_like", "isinstance"}
+_SETTINGS = {"dtype", "rcond", "rtol", "atol", "copy", "strict"}
+_TOLERANCE = 1e-4
+
+
+class Mutation(NamedTuple):
+    old: ast.AST
+    new: ast.AST
+    context: ast.AST  # the smallest piece of code that shows the change
+
+
+def mutations(
+    node: ast.AST, parameters: Sequence[str] = (), parent: ast.AST | None = None
+) -> Iterator[Mutation]:
+    """Every mutation of `node`, in reading order. `parameters` are the names that could be mixed up."""
+    if isinstance(node, ast.Raise | ast.Assert | ast.JoinedStr | ast.withitem | ast.arguments):
+        return
+    if isinstance(node, ast.keyword) and node.arg in _SETTINGS:
+        return
+    if isinstance(node, ast.FunctionDef):
+        parameters = parameters_of(node)
+    if _name(node) in _SIZES and not isinstance(node, ast.Name):
+        parameters = ()
+    if (value := _literal(node)) is not None:
+        yield from (Mutation(node, ast.Constant(new), parent or node) for new in _values(value, parent))
+        return
+    if isinstance(node, ast.Name) and node.id in parameters[: len(parameters) * (len(parameters) > 1)]:
+        if isinstance(node.ctx, ast.Load):
+            other = parameters[parameters.index(node.id) - 1]
+            yield Mutation(node, ast.Name(other, ast.Load()), parent or node)
+        return
+    yield from (Mutation(node, new, node) for new in _variants(node))
+    for child in ast.iter_child_nodes(node):
+        yield from mutations(child, parameters, node if _shows(node) else parent and _holder(node, parent))
+
+
+def parameters_of(function: ast.FunctionDef | ast.AsyncFunctionDef) -> list[str]:
+    arguments = function.args.posonlyargs + function.args.args + function.args.kwonlyargs
+    return [argument.arg for argument in arguments if argument.arg not in ("self", "cls")]
+
+
+def _shows(node: ast.AST) -> bool:
+    """Whether this code, on one line, is enough to find a name or a number in it."""
+    return (
+        not hasattr(node, "body")
+        and isinstance(node, ast.expr | ast.stmt | ast.keyword)
+        and not isinstance(node, ast.Slice | ast.Tuple)
+    )
+
+
+def _holder(node: ast.AST, parent: ast.AST) -> ast.AST | None:
+    return None if isinstance(node, ast.stmt) else parent
+
+
+def _name(node: ast.AST | None) -> str:
+    """`mean`, for `mean`, `np.mean` and `np.mean(x)`."""
+    node = node.func if isinstance(node, ast.Call) else node
+    return node.attr if isinstance(node, ast.Attribute) else node.id if isinstance(node, ast.Name) else ""
+
+
+def _literal(node: ast.AST) -> float | None:
+    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
+        value = _literal(node.operand)
+        return value and -value
+    return node.value if isinstance(node, ast.Constant) and isinstance(node.value, int | float) else None
+
+
+def _is_tolerance(node: ast.AST) -> bool:
+    return 0 < abs(_literal(node) or 0) <= _TOLERANCE
+
+
+def _values(value: float, parent: ast.AST | None) -> list[float]:
+    if isinstance(value, bool):
+        return [not value]
+    if 0 < abs(value) <= _TOLERANCE or (value == -1 and _name(parent) == "reshape"):
+        return []
+    is_position = isinstance(parent, ast.Subscript) or (
+        isinstance(parent, ast.keyword) and parent.arg == "axis"
+    )
+    if is_position and value in (-1, 0, 1):
+        return [int(not value)]
+    return [value + 1 if value == int(value) else value / 2]
+
+
+def _changed(node: N, **fields: Any) -> N:
+    new = copy(node)
+    vars(new).update(fields)
+    return new
+
+
+def _variants(node: ast.AST) -> Iterator[ast.AST]:
+    if isinstance(node, ast.BinOp) and (_is_tolerance(node.left) or _is_tolerance(node.right)):
+        return
+    if isinstance(node, ast.BinOp | ast.AugAssign | ast.BoolOp) and type(node.op) in _OPERATORS:
+        yield _changed(node, op=_OPERATORS[type(node.op)]())
+    match node:
+        case ast.BinOp(left, ast.Add() | ast.Mult(), right):
+            yield from (left, right)
+        case ast.BinOp(left, ast.Sub() | ast.Div() | ast.Pow()):
+            yield left
+        case ast.UnaryOp(ast.USub() | ast.Not() | ast.Invert(), operand):
+            yield operand
+        case ast.Attribute(value, "T", ast.Load()):
+            yield value
+        case ast.Compare(ops=ops):
+            for index, op in enumerate(ops):
+                yield _changed(node, ops=[*ops[:index], _OPERATORS[type(op)](), *ops[index + 1 :]])
+        case ast.Call(ast.Attribute(attr=name) as method) if name in _OPPOSITES:
+            yield _changed(node, func=_changed(method, attr=_OPPOSITES[name]))
+        case ast.Call(ast.Name("min" | "max" | "any" | "all" as name) as builtin):
+            yield _changed(node, func=_changed(builtin, id=_OPPOSITES[name]))
+        case ast.Call(args=[argument]) if _name(node) in _FORGOTTEN:
+            yield argument

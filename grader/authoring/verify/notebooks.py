@@ -1,0 +1,67 @@
+"""Prove the lesson, the stubs and the self-check: all that a student will open."""
+
+from collections.abc import Iterator
+
+from grader import i18n
+from grader.authoring.release.publish import Edition
+from grader.authoring.release.translation import texts
+from grader.authoring.verify.claim import Claim, failure
+from grader.authoring.verify.kernel import run_all
+from grader.authoring.verify.leaks import leaks
+from grader.course.markers import where
+from grader.course.topic import Topic
+from grader.intake.submission import Work
+from grader.loading.document import read_document
+from grader.results import Verdict
+
+
+def lesson_runs(topic: Topic) -> Claim:
+    stop = run_all(topic.document.cells, topic.folder.iterdir())
+    problems = [f"{where(topic.solution, stop.cell)}: this cell stops it: {stop.cause}"] if stop else []
+    return Claim("the lesson runs top to bottom in a kernel", problems)
+
+
+def stub_claims(edition: Edition) -> list[Claim]:
+    files = edition.files()
+    return [
+        Claim("the untouched stub runs without an error", list(_stops(edition, files))),
+        Claim("the stub scores zero, and the solution full marks", list(_wrong_scores(edition, files))),
+        _matches_source(edition, files),
+        Claim("nothing in assignments/ holds solution code", list(dict.fromkeys(leaks(edition, files)))),
+    ]
+
+
+def _stops(edition: Edition, files: dict[str, bytes]) -> Iterator[str]:
+    name, data = edition.notebook_name("en"), edition.topic.data
+    if stop := run_all(read_document(files[name], name).cells, [data] if data else []):
+        yield f"{name}: cell {stop.cell.number} stops it: {stop.cause}"
+
+
+def _wrong_scores(edition: Edition, files: dict[str, bytes]) -> Iterator[str]:
+    """These go the whole way that a submission goes, through the loader and a process of their own."""
+    for name in map(edition.notebook_name, edition.topic.languages):
+        result = edition.judge.grade(Work("stub", name, files[name]))
+        yield from [f"{name}: {result.message}"] * (not result.exercises and bool(result.message))
+        for exercise in result.exercises:
+            if exercise.score or exercise.answer:
+                yield f"{name}: {exercise.name} counts as answered with nothing written."
+    solution = edition.topic.solution
+    for exercise in edition.judge.grade(Work("solution", solution.name, solution.read_bytes())).exercises:
+        if exercise.name in edition.exercises and exercise.verdict is not Verdict.PASSED:
+            yield f"{solution}: handed in, it fails {failure(exercise)}"
+
+
+def _matches_source(edition: Edition, files: dict[str, bytes]) -> Claim:
+    text, topic = "the stub in assignments/ matches its source", edition.topic
+    remedy = f"Run 'grader release {topic.name}'."
+    if not edition.folder.exists():
+        return Claim("the stub can be released", notes=[f"It is not in assignments/ yet. {remedy}"])
+    stale = [*edition.outdated(files), *edition.withdrawn(files)]
+    problems = [f"{edition.folder / name} is missing, edited or out of date. {remedy}" for name in stale]
+    notes, wanted = [], texts(edition.blanks, edition.judge)
+    for lang in topic.languages[1:]:
+        messages = topic.messages(lang)
+        if left := [text for text in wanted if i18n.key(text) not in messages]:
+            example = i18n.key(left[0])[:50]
+            notes.append(f"{len(left)} texts stay in English in {lang}, such as {example!r}.")
+    return Claim(text, problems, notes)

@@ -1,0 +1,175 @@
+"""One topic with many faults is proved once, and each test looks for its own fault in the report."""
+
+import io
+import re
+import zipfile
+
+import pytest
+from support import grader, notebook, write
+
+from grader.authoring.release.publish import release
+from grader.course.topic import Course
+
+SOLUTION = '''
+# %%
+def double(x):
+    ### BEGIN SOLUTION
+    twice_as_much = 2 * x
+    return twice_as_much
+    ### END SOLUTION
+
+def distance(a, b):
+    ### BEGIN SOLUTION
+    return abs(a - b) ** 2
+    ### END SOLUTION
+
+def count_down(n):
+    ### BEGIN SOLUTION
+    while n > 0:
+        n -= 1
+    return n
+    ### END SOLUTION
+
+def identity(x):
+    """Its work is done before the markers."""
+    return x
+    ### BEGIN SOLUTION
+    return x
+    ### END SOLUTION
+
+def forgotten(x):
+    ### BEGIN SOLUTION
+    return x
+    ### END SOLUTION
+
+# %%
+print(undefined_name)
+'''
+TESTS = """
+import pytest
+from grader import close
+
+@pytest.mark.exercise("double", points=1)
+def test_double(student):
+    assert student.double(2) == 4
+
+@pytest.mark.exercise("distance", points=1)
+def test_distance(student, reference, rng):
+    a, b = rng.normal(size=2)
+    assert student.distance(a, b) == close(reference.distance(a, b))
+
+@pytest.mark.exercise("count_down", points=1)
+def test_count_down(student):
+    assert student.count_down(3) == close(0)
+
+@pytest.mark.exercise("identity", points=1)
+def test_identity(student):
+    assert student.identity(3) == close(3)
+"""
+MISTAKES = '''
+from grader import mistake
+
+@mistake(of="double")
+def squares(x):
+    """Do not square."""
+    return x * x
+
+@mistake(of="distance")
+def adds(a, b):
+    """Subtract."""
+    return (a + b) ** 2
+
+@mistake(of="distance")
+def adds_again(a, b):
+    """Do not add."""
+    return (b + a) ** 2
+'''
+ALTERNATIVES = """
+from grader import alternative, equivalent
+
+@alternative(of="double")
+def as_text(x):
+    return str(2 * x)
+
+equivalent(of="distance", mutant="abs(a - b) -> a - b", reason="It is squared next.")
+equivalent(of="distance", mutant="a - b -> a + b", reason="Wrongly excused.")
+equivalent(of="distance", mutant="a * b -> a / b", reason="From an older solution.")
+"""
+
+
+@pytest.fixture(scope="module")
+def faulty(tmp_path_factory):
+    root = tmp_path_factory.mktemp("course")
+    files = {
+        "solution.py": SOLUTION,
+        "test_t.py": TESTS,
+        "mistakes.py": MISTAKES,
+        "alternatives.py": ALTERNATIVES,
+    }
+    write(root / "solutions/t", files)
+    release(Course(root).topic("t"))
+    write(root, {"solutions/t/solution.py": SOLUTION + "# edited since the release\n"})
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("old.py", "# twice_as_much = 2*x\n# return twice_as_much")
+    answer = notebook("def distance(a, b):\n  return abs(a-b)**2  # oops")
+    write(root / "assignments", {"t/backup.zip": packed.getvalue(), "answers.ipynb": answer})
+    done = grader("verify", "--course", root, "--seeds", 3)
+    assert done.returncode == 1, done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize(
+    "finding",
+    [
+        r"solution\.py:27: no test grades forgotten",
+        r"as_text \(of double\), on seed 1 and 2 more, fails test_double",
+        r"mistakes\.py:3: squares \(of double\), on seed 1 and 2 more, passes every test",
+        r"adds_again \(of distance\).* gets the hint of adds",
+        r'solution\.py:4: .*of="double", mutant="2 \* x -> 2 \+ x"|solution\.py:\d+: .*of="count_down"',
+        r"alternatives\.py:8: .*a - b -> a \+ b.* caught",
+        r"alternatives\.py:9: .*no mutant",
+        r"solution\.py:33: this cell stops it: NameError",
+        r"t\.ipynb: cell \d+ stops it: NameError",
+        r"identity counts as answered",
+        r"t\.ipynb is missing, edited or out of date",
+        r"assignments/t/backup\.zip: old\.py holds the solution of double",
+        r"assignments/answers\.ipynb holds the solution of distance",
+        r"ok +the reference scores full marks on 3 seeds",
+    ],
+)
+def test_each_fault_is_named(faulty, finding):
+    assert re.search(finding, faulty), faulty
+
+
+def test_excused_and_endless_mutants_are_not_survivors(faulty):
+    assert "abs(a - b) -> a - b" not in faulty
+    assert "n -= 1 -> n += 1" not in faulty
+
+
+def test_skipped_and_flaky_tests_and_a_dying_process_fail_only_their_own_topics(tmp_path):
+    unsound = """
+@pytest.mark.exercise("double", points=1)
+@pytest.mark.skip
+def test_skipped(student):
+    assert student.double(1) == 2
+
+@pytest.mark.exercise("double", points=1)
+def test_flaky(student, rng):
+    assert student.double(rng.random()) < 1
+"""
+    double = "def double(x):\n    return 2 * x"
+    files = {
+        "dying/solution.py": double,
+        "dying/test_t.py": "import os\nos._exit(0)",
+        "unsound/solution.py": double,
+        "unsound/test_t.py": "import pytest\n" + unsound,
+    }
+    done = grader("verify", "--course", write(tmp_path / "solutions", files).parent)
+    assert done.returncode == 1
+    for finding in ("dying: FAILED", "ended its process", "unsound: FAILED", "test_skipped", "test_flaky"):
+        assert finding in done.stdout
+
+
+def test_a_mistyped_topic_is_a_wrong_call(tmp_path):
+    done = grader("verify", "lwq", "--course", write(tmp_path, {"solutions/lwr/solution.py": "x = 1"}))
+    assert (done.returncode, done.stderr) == (2, "grader: There is no topic 'lwq'. Did you mean 'lwr'?\n")
