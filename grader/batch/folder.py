@@ -1,7 +1,7 @@
 """The output folder: one run at a time, nobody else's files overwritten, nothing left by a wrong call."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from grader.errors import GradewellError
 from grader.gradebook.book import FILENAME, WORKSHOP, Gradebook
 from grader.gradebook.database import exclusively
 from grader.gradebook.grading import has_results
-from grader.reports.publish import check_ours, check_vacant
+from grader.reports.publish import OUTPUTS, check_ours, check_vacant
 
 
 @contextmanager
@@ -32,6 +32,13 @@ def claim(out: Path) -> Iterator[Gradebook]:
             if fresh and empty:
                 (out / FILENAME).unlink(missing_ok=True)
                 afterwards.callback(_remove, out, made)
+
+
+def outputs(book: Gradebook, sources: Iterable[Path]) -> list[Path]:
+    """The output folder; or only our files in it, where it is also the folder that is being graded."""
+    if book.folder.resolve() not in map(Path.resolve, sources):
+        return [book.folder]
+    return [book.folder / name for name in (FILENAME, WORKSHOP, *OUTPUTS)]
 
 
 def _check(out: Path) -> None:

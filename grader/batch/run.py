@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 
 from grader import i18n
 from grader.batch.classlists import ClassLists
-from grader.batch.folder import claim
+from grader.batch.folder import claim, outputs
 from grader.batch.steps import drop_all, enrolled, judge_all, receive_all
 from grader.batch.summary import Summary, summarise
 from grader.course.topic import Course, Topic
@@ -64,7 +64,7 @@ def grade(
     dropped = {drop} if isinstance(drop, str) else set(drop)
     _check(sources, seed, jobs)
     with claim(Path(out)) as book, ExitStack() as stack:
-        own = [book.folder, *filter(None, lists)]  # the instructor's, wherever they lie
+        own = [*outputs(book, sources), *filter(None, lists)]  # not students' work, wherever they lie
         earlier = book.recall("assignment", Assignment)
         edition = _edition(lesson, book, earlier, seed, lang)
 
@@ -72,7 +72,7 @@ def grade(
         def judge() -> "Judge":
             from grader.judge.judge import Judge  # brings numpy and pytest, which a rerun may not need
 
-            private = [*own, *sources]
+            private = [book.folder, *filter(None, lists), *sources]
             return stack.enter_context(Judge(lesson, edition.seed, edition.lang, trust_submissions, private))
 
         assignment = _assignment(lesson, edition, earlier, judge)
@@ -91,9 +91,10 @@ def grade(
         note_look(book)
         if waiting := ungraded(book):
             judge_all(book, judge(), waiting, jobs, cluster, progress)
+        broken = judge().faults if waiting and ungraded(book) else {}
         stack.close()
         publish(book)
-        return summarise(book, len(waiting), receipts, class_lists.notes)
+        return summarise(book, len(waiting), receipts, class_lists.notes, broken)
 
 
 def _check(sources: Sequence[Path], seed: int | None, jobs: int | None) -> None:

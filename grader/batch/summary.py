@@ -4,6 +4,7 @@ import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from statistics import fmean
 
@@ -17,6 +18,7 @@ from grader.reports.publish import CLASS_PAGE, GRADES, REPORTS
 from grader.reports.templating import points
 
 _NAMED = 10  # students named on one line; the class page has them all
+_LINES = 100  # of causes
 _FAULTS = (Need.UNREADABLE, Need.GRADER_ERROR)
 
 
@@ -32,7 +34,7 @@ class Summary:
     graded: int  # by this run
     moves: tuple[Move, ...]
     flagged: Mapping[Flag, Sequence[str]]  # the students whose scores are not final, by the reason
-    faults: Mapping[str, str]  # why a student's file is unreadable, or an exercise's grader failed
+    faults: Mapping[str, str]  # the causes behind unreadable files and graders' faults
     attendance: Attendance | None
     notes: tuple[str, ...]
 
@@ -84,7 +86,10 @@ class Summary:
         return "\n\n".join(blocks)
 
     def _attention(self) -> Iterator[str]:
-        yield from (f"{subject}: {' '.join(cause.split())}" for subject, cause in self.faults.items())
+        for subject, cause in islice(self.faults.items(), _LINES):
+            yield f"{subject}: {' '.join(cause.split())}"
+        if len(self.faults) > _LINES:
+            yield f"and {len(self.faults) - _LINES:,} more like these"
         for flag, students in self.flagged.items():
             if flag.need is not Need.UNREADABLE:
                 yield f"{flag} ({_some(students)})"
@@ -107,8 +112,15 @@ def _some(names: Sequence[str], separator: str = ", ") -> str:
     return separator.join(names[:_NAMED]) + more
 
 
-def summarise(book: Gradebook, graded: int, receipts: Mapping[str, Receipt], notes: Sequence[str]) -> Summary:
-    scores, faults = {}, {}
+def summarise(
+    book: Gradebook,
+    graded: int,
+    receipts: Mapping[str, Receipt],
+    notes: Sequence[str],
+    broken: Mapping[str, str],
+) -> Summary:
+    """`broken` are the cases that the reference itself fails, with the causes."""
+    scores, faults = {}, dict(broken)
     flagged: dict[Flag, list[str]] = defaultdict(list)
     remarks: dict[str, list[str]] = defaultdict(list)
     for standing in book.standings():
@@ -117,9 +129,8 @@ def summarise(book: Gradebook, graded: int, receipts: Mapping[str, Receipt], not
             flagged[flag].append(standing.student)
             if flag.need is Need.UNREADABLE:
                 faults[f"{standing.student} is unreadable"] = standing.result.message
-            elif flag.need is Need.GRADER_ERROR:
-                message = next(item.result.message for item in standing.items if item.name == flag.item)
-                faults.setdefault(f"the grader of {flag.item} failed", message)
+            elif flag.need is Need.GRADER_ERROR and standing.result.message:
+                faults[f"{standing.student} could not be graded"] = standing.result.message
         for remark in _remarks(standing, receipts.get(standing.student)):
             remarks[remark].append(standing.student)
     assignment = book.assignment
@@ -144,7 +155,7 @@ def _remarks(standing: Standing, receipt: Receipt | None) -> Iterator[str]:
         yield "A later submission was here already, and still counts, for {}."
     if receipt is Receipt.DISPLACES:
         yield (
-            "A file from another place has replaced the earlier one for {}. "
+            "A new file has replaced the earlier one for {}. "
             "If it is someone else's, rename it and grade both files again."
         )
     if standing.lateness and standing.lateness.days:

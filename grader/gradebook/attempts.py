@@ -19,7 +19,7 @@ from grader.intake.submission import Submission, Work
 
 class Receipt(Enum):
     COUNTS = auto()
-    DISPLACES = auto()  # it counts in place of a file from elsewhere, and only its name says whose it is
+    DISPLACES = auto()  # it counts in place of another file, and only its name says that one person sent both
     SUPERSEDED = auto()  # a later attempt is here already
 
 
@@ -75,8 +75,7 @@ def receive(book: Gradebook, submission: Submission) -> Receipt:
                 "UPDATE students SET attempt = ?, person = ?, published = NULL WHERE student = ?",
                 *(attempt, encode(person), submission.student),
             )
-        displaces = attempt != current and not person.lms and person.origin != known.origin
-        return Receipt.DISPLACES if displaces else Receipt.COUNTS
+        return Receipt.DISPLACES if attempt != current and not person.lms else Receipt.COUNTS
 
 
 def _describe(submission: Submission) -> Student:

@@ -8,6 +8,7 @@ from enum import StrEnum
 from grader.gradebook.book import Gradebook
 from grader.gradebook.records import Change
 from grader.gradebook.standing import TOTAL
+from grader.results import Verdict
 
 
 class Cause(StrEnum):
@@ -64,7 +65,7 @@ def settle(
             if before.get(item) != after.get(item) or item not in before or item == marked
         ],
     )
-    blank = {item.name for item in standing.items if item.result.answer == ""}
+    blank = {item.name for item in standing.items if item.result.verdict is Verdict.NOT_ATTEMPTED}
     book.db.rows("DELETE FROM scores WHERE student = ?", student)
     book.db.each(
         "INSERT INTO scores VALUES (?, ?, ?, ?, ?)",

@@ -16,7 +16,7 @@ from grader.reports.sheets import holds_results, write_sheets
 from grader.reports.student import render_report
 from grader.reports.templating import environment
 
-REPORTS, RESULTS, GRADES, CLASS_PAGE = "reports", "results.json", "grades.csv", "index.html"
+OUTPUTS = REPORTS, RESULTS, GRADES, CLASS_PAGE = "reports", "results.json", "grades.csv", "index.html"
 _BURST = 100  # reports written while markers are kept waiting
 
 
@@ -26,7 +26,7 @@ def report_path(book: Gradebook, standing: Standing) -> Path:
 
 def check_vacant(folder: Path) -> None:
     """Refuse a folder that has something under one of our names."""
-    for path in (folder / name for name in (CLASS_PAGE, GRADES, RESULTS, REPORTS)):
+    for path in (folder / name for name in OUTPUTS):
         if any(path.iterdir()) if path.is_dir() and path.name == REPORTS else path.exists():
             raise GradewellError(
                 f"{path} would be overwritten, and was not written from a gradebook that is there. "

@@ -132,11 +132,13 @@ def test_a_fixed_test_regrades_everyone_from_the_gradebook_and_marks_survive(cou
     assert "Give an example." in (out / "reports" / "ann.html").read_text("utf-8")
 
 
-def test_another_seed_or_language_regrades_and_is_then_kept(out):
+def test_another_seed_or_language_regrades_and_is_then_kept(course, out):
+    write(course, {"solutions/averages/locale/zh_TW.po": 'msgid "Averages"\nmsgstr "平均"\n'})
     grade("averages", "in", out, seed=1)
     assert grade("averages", "in", out, seed=0, lang="zh-TW").graded == 2
     assert grade("averages", "in", out).graded == 0
     assert (results(out)["seed"], results(out)["lang"]) == (0, "zh-TW")
+    assert "平均" in (out / "reports" / "ann.html").read_text("utf-8")
 
 
 def test_a_graders_fault_gives_no_score_and_is_tried_again(course, out):
@@ -147,6 +149,7 @@ def test_a_graders_fault_gives_no_score_and_is_tried_again(course, out):
     first = grade("averages", "in/ann.ipynb", out)
     assert (first.status, first.scores) == (1, {"ann": None})
     assert first.flagged[Flag(Need.GRADER_ERROR, "spread")] == ["ann"]
+    assert "no data" in str(first)
 
     outage.unlink()
     second = grade("averages", "in/ann.ipynb", out)
@@ -202,9 +205,10 @@ def test_somebody_elses_files_are_not_overwritten(out, name):
     assert files(out) == before
 
 
-def test_the_output_may_lie_among_the_submissions(course):
+@pytest.mark.parametrize("out", ["in/graded", "in"])
+def test_the_output_may_lie_among_the_submissions(out):
     for _ in range(2):
-        assert grade("averages", "in", "in/graded").scores == {"ann": 6, "bob": 2}
+        assert grade("averages", "in", out).scores == {"ann": 6, "bob": 2}
 
 
 def test_two_runs_at_once_both_end_up_in_the_gradebook(course, out):
