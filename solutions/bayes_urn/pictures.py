@@ -4,27 +4,29 @@ import numpy as np
 
 from grader import Bars, Table, picture
 
-BOXES = ["box A", "box B", "box C"]
-COLOURS = ["gold", "teal", "purple"]
 PRIOR = np.array([0.6, 0.3, 0.1])
 LIKELIHOOD = np.array([[0.6, 0.3, 0.1], [0.2, 0.5, 0.3], [0.2, 0.2, 0.6]])
 
 
 @picture(of="likelihood_from_counts")
 def colours_in_each_box():
-    return Table((np.array([[6, 3, 1], [4, 10, 6], [1, 1, 3]]),), rows=BOXES, columns=COLOURS)
+    return Table(
+        (np.array([[6, 3, 1], [4, 10, 6], [1, 1, 3]]),),
+        rows=["box A", "box B", "box C"],
+        columns=["gold", "teal", "purple"],
+    )
 
 
 @picture(of="evidence")
 def colours_overall():
-    return Bars((PRIOR, LIKELIHOOD), labels=COLOURS)
+    return Bars((PRIOR, LIKELIHOOD), labels=["gold", "teal", "purple"])
 
 
 @picture(of="posterior")
 def boxes_after_purple():
-    return Bars((PRIOR, LIKELIHOOD, 2), labels=BOXES)
+    return Bars((PRIOR, LIKELIHOOD, 2), labels=["box A", "box B", "box C"])
 
 
 @picture(of="posterior_after_draws")
 def boxes_after_four_draws():
-    return Bars((PRIOR, LIKELIHOOD, np.array([2, 1, 2, 0])), labels=BOXES)
+    return Bars((PRIOR, LIKELIHOOD, np.array([2, 1, 2, 0])), labels=["box A", "box B", "box C"])
