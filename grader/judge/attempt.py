@@ -8,6 +8,7 @@ from grader.judge.rehearsal import Case, Rehearsal
 from grader.judge.running import Running
 from grader.judge.trial import Finding
 from grader.sandbox.process import Stopped
+from grader.values.outcome import Raised
 
 AFTER_OVERRUN = 0.2  # the share of the time that the remaining tests get, once one has used it all
 
@@ -22,7 +23,7 @@ class Attempt:
 
     @property
     def died(self) -> bool:
-        return any(found.stopped and found.stopped.cause == "died" for _, found in self.failures.values())
+        return any(_cause(finding) == "died" for _, finding in self.failures.values())
 
 
 def attempt(rehearsal: Rehearsal, answer: Running, seconds: float, own_seconds: float) -> Attempt:
@@ -35,8 +36,7 @@ def attempt(rehearsal: Rehearsal, answer: Running, seconds: float, own_seconds: 
             continue
         if failure := _first_failure(rehearsal, cases, answer, own_seconds + 3 * rehearsal.seconds):
             failures[test] = failure
-            stopped = failure[1].stopped
-            if stopped and stopped.cause == "time" and not overran:
+            if _cause(failure[1]) == "time" and not overran:
                 overran, own_seconds = True, own_seconds * AFTER_OVERRUN
                 answer.allow(seconds * AFTER_OVERRUN)
     return Attempt(failures)
@@ -50,14 +50,17 @@ def _first_failure(
         with time_limit(own_seconds):
             for case in cases:
                 if finding := rehearsal.judge(case, answer):
-                    if _ran_out_of_memory(finding):
+                    if _cause(finding) == "memory":
                         answer.stop()  # it may still hold what it took
                     return case, finding
     except Overtime:
         answer.stop()
-        return case, Finding((), None, (), stopped=Stopped("time"))
+        return case, Finding((), None, (), error=Stopped("time"))
     return None
 
 
-def _ran_out_of_memory(finding: Finding) -> bool:
-    return bool(finding.error and "MemoryError" in finding.error.kinds)
+def _cause(finding: Finding) -> str:
+    """Which limit it ran into, if any."""
+    if isinstance(finding.error, Raised):
+        return "memory" if "MemoryError" in finding.error.kinds else ""
+    return finding.error.cause if finding.error else ""

@@ -5,18 +5,20 @@ from functools import cached_property, partial
 
 from grader.feedback.explain import Explanation, explain
 from grader.feedback.observation import Hint
+from grader.feedback.rulings import FAILED, Ruling, our_fault, result_of, with_explanation
 from grader.i18n import _
 from grader.judge.attempt import Attempt
+from grader.judge.calls import ask
 from grader.judge.exercises import Test
 from grader.judge.guard import Overtime, time_limit
-from grader.judge.oracle import Oracle, ask
+from grader.judge.oracle import Oracle
 from grader.judge.reference import Reference
 from grader.judge.rehearsal import Case, Rehearsal
 from grader.judge.remote import Endpoint
 from grader.judge.running import Running
 from grader.judge.trial import Finding
-from grader.judge.verdicts import Ruling, our_fault, rule
-from grader.results import Check, Evidence, ExerciseResult, Verdict
+from grader.judge.verdicts import rule
+from grader.results import Evidence, ExerciseResult, Verdict
 
 QUESTIONING = 0.2  # the share of an exercise's time for the further calls that an explanation makes
 MAX_CODE = 3000
@@ -36,71 +38,38 @@ class Examiner:
 
     @cached_property
     def _drawn(self) -> list[Case]:
-        """The cases in which every result is to a call that another seed would not make."""
-        drawn = []
-        for case in (case for cases in self.rehearsal.cases.values() for case in cases):
-            other = self.rehearsal.run(
-                case.item, case.test, self._reference.running(), self.rehearsal.seed + 1
-            )
+        """The cases in which every call is one that another seed would not make."""
+        rehearsal, drawn = self.rehearsal, []
+        for case in (case for cases in rehearsal.cases.values() for case in cases):
+            other = rehearsal.run(case.item, case.test, self._reference.running(), rehearsal.seed + 1)
             requests = {event.request for event in other.student.events}
             if not any(event.request in requests for event in case.rehearsed.student.events):
                 drawn.append(case)
         return drawn
 
     def result(self, rulings: dict[Test, Ruling]) -> ExerciseResult:
-        """`rulings` are on the tests that failed. The first of them speaks for the exercise."""
-        rulings = rulings | dict.fromkeys(self.rehearsal.faulty, our_fault())
-        passed, checks = Ruling(Verdict.PASSED), []
-        for test in self.exercise.tests:
-            ruling = rulings.get(test, passed)
-            checks.append(
-                Check(_(test.title), test.points, ruling.verdict, ruling.message, test.name, test.hidden)
-            )
-        is_ours = any(check.verdict is Verdict.GRADER_ERROR for check in checks)
-        score = round(sum(check.points for check in checks if check.verdict is Verdict.PASSED), 6)
-        first = our_fault() if is_ours else next(iter(rulings.values()), passed)
-        return ExerciseResult(
-            self.exercise.name,
-            Verdict.CRASHED if score and first.verdict is Verdict.NOT_ATTEMPTED else first.verdict,
-            None if is_ours else float(score),
-            self.exercise.points,
-            first.message,
-            first.hint and first.hint.text,
-            first.hint.cause if first.hint else "",
-            checks=tuple(checks),
-            evidence=Evidence(place=first.place) if first.place else None,
-        )
+        faults = dict.fromkeys(self.rehearsal.faulty, our_fault())
+        return result_of(self.exercise.name, self.exercise.tests, rulings | faults)
 
     def rulings(self, attempt: Attempt, answer: Running) -> dict[Test, Ruling]:
         return {
-            test: rule(finding, self.exercise.names, answer, self._settings)
-            for test, (_case, finding) in attempt.failures.items()
+            test: rule(found.error, self.exercise.names, answer, self._settings)
+            if found.error
+            else Ruling(Verdict.WRONG)
+            for test, (_case, found) in attempt.failures.items()
         }
 
     def explained(
         self, result: ExerciseResult, attempt: Attempt, answer: Running, helped: bool = False
     ) -> ExerciseResult:
         """`result`, with the failing case, a hint and the student's code."""
-        if result.verdict not in (Verdict.WRONG, Verdict.CRASHED, Verdict.TIMED_OUT):
+        if result.verdict not in FAILED:
             return result
         case, finding = next(iter(attempt.failures.values()))
-        result = replace(
-            result, code="\n\n".join(map(answer.source.definition, self.exercise.names))[:MAX_CODE]
-        )
-        if self._guarded and (helped or case not in self._drawn):
-            return _withheld(result, self._explain(case, finding, answer, quietly=False).hint)
         told = self._explain(case, finding, answer, quietly=bool(result.message))
-        evidence, hint = replace(told.evidence, place=result.evidence and result.evidence.place), told.hint
-        if result.message:  # the ruling has said what matters
-            evidence, hint = Evidence(evidence.call, evidence.arguments, place=evidence.place), None
-        return replace(
-            result,
-            message=result.message or told.message,
-            hint=hint and hint.text,
-            cause=hint.cause if hint else "",
-            behaviour=result.verdict.value if result.message else told.behaviour,
-            evidence=evidence,
-        )
+        code = "\n\n".join(map(answer.source.definition, self.exercise.names))[:MAX_CODE]
+        result = replace(with_explanation(result, told), code=code)
+        return _withheld(result) if self._guarded and (helped or case not in self._drawn) else result
 
     def _explain(self, case: Case, finding: Finding, answer: Running, quietly: bool) -> Explanation:
         def compute(endpoint: Endpoint) -> Explanation:
@@ -122,12 +91,12 @@ class Examiner:
             return Explanation(_("This check did not pass."), None, "", Evidence())
 
 
-def _withheld(result: ExerciseResult, hint: Hint | None) -> ExerciseResult:
+def _withheld(result: ExerciseResult) -> ExerciseResult:
     """Nothing that the answer said or raised, either: that could spell out the inputs."""
     return replace(
         result,
         message=_("This check did not pass. Its values are not shown while you can still resubmit."),
-        hint=hint.text if hint and not hint.cause.startswith("general:") else None,
+        hint=None if result.cause.startswith("general:") else result.hint,
         checks=tuple(replace(check, message="") for check in result.checks),
         evidence=None,
     )

@@ -13,6 +13,7 @@ import numpy as np
 from grader.course.topic import Topic
 from grader.errors import GradewellError, TopicError, Unreadable, nearest
 from grader.feedback.explain import misspelt
+from grader.feedback.rulings import our_fault
 from grader.i18n import _, speaking
 from grader.intake.submission import Work
 from grader.judge.attempt import attempt
@@ -25,7 +26,6 @@ from grader.judge.oracle import Oracle, answering
 from grader.judge.reference import Reference
 from grader.judge.rehearsal import Rehearsal
 from grader.judge.suite import Suite
-from grader.judge.verdicts import our_fault
 from grader.loading.document import Document, read_document
 from grader.loading.source import Source
 from grader.loading.written import find_answer
@@ -61,7 +61,7 @@ class Judge:
         with ExitStack() as opened:
             self.sandbox = Sandbox(topic.data, topic.settings.memory_mb, self.private, trusted)
             opened.callback(self.sandbox.close)
-            with self._at_work(), self.reference.importable():
+            with self.at_work(), self.reference.importable():
                 np.random.seed(seed % 2**32)  # for data that a test file draws as it is imported
                 random.seed(seed)
                 self._suite = Suite(topic)
@@ -97,7 +97,7 @@ class Judge:
     def prepare(self) -> Marker:
         """Do all that is the same for every student, so that forked workers inherit it."""
         if self._marker is None:
-            with self._at_work():
+            with self.at_work():
                 marker = Marker(
                     [self._examiner(each.name) for each in self.exercises], self.reference, self.sandbox
                 )
@@ -108,18 +108,18 @@ class Judge:
     @property
     def faults(self) -> dict[str, str]:
         """The cases that the reference itself fails or skips, and why."""
-        with self._at_work():
+        with self.at_work():
             rehearsals = [self._examiner(exercise.name).rehearsal for exercise in self.exercises]
         return {case: why for rehearsal in rehearsals for case, why in rehearsal.faults.items()}
 
     def oracle(self, name: str) -> Oracle:
-        with self._at_work():
+        with self.at_work():
             return self._examiner(name).oracle
 
     def grade(self, work: Work) -> Result:
         """Nothing in the work can make this raise; a sandbox that does not hold can."""
         marker = self.prepare()
-        with self._at_work(), memory_limit(max(self.topic.settings.memory_mb, MIN_OWN_MEMORY_MB)):
+        with self.at_work(), memory_limit(max(self.topic.settings.memory_mb, MIN_OWN_MEMORY_MB)):
             try:
                 document = read_document(work.content, work.filename)
                 source = Source(document, work.extras)
@@ -144,7 +144,7 @@ class Judge:
         self, name: str, answer: Any, *, explain: bool = True, seconds: float | None = None
     ) -> ExerciseResult:
         """Judge the author's own code, unconfined: a function, a dict of names to replace, or None for none."""
-        with self._at_work():
+        with self.at_work():
             examiner, seconds = self._examiner(name), seconds or self.topic.settings.seconds
             running = answering(self.reference, name, answer)
             running.begin(examiner.rehearsal.names)
@@ -153,7 +153,7 @@ class Judge:
             return examiner.explained(result, tried, running) if explain else result
 
     @contextmanager
-    def _at_work(self) -> Iterator[None]:
+    def at_work(self) -> Iterator[None]:
         """Tests run in the topic's folder, in the students' language, and leave no trace on our caller."""
         states = np.random.get_state(), random.getstate()
         try:

@@ -5,12 +5,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from grader.feedback.rulings import not_begun, our_fault
 from grader.judge.attempt import Attempt, attempt
 from grader.judge.examiner import Examiner
 from grader.judge.reference import Cached, Reference
 from grader.judge.remote import Endpoint, Peer, Remote
 from grader.judge.running import Running
-from grader.judge.verdicts import left_out, not_begun, our_fault
+from grader.judge.verdicts import left_out
 from grader.loading.program import Program
 from grader.loading.source import Source
 from grader.results import ExerciseResult, Verdict

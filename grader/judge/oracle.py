@@ -9,62 +9,14 @@ from weakref import WeakKeyDictionary
 
 from grader.course.catalogue import Answer
 from grader.feedback.observation import Call, Example, Failure
+from grader.judge.calls import ask, call_of, inert
 from grader.judge.reference import Reference
 from grader.judge.rehearsal import Case, Rehearsal
-from grader.judge.remote import Endpoint, Event, Peer, Remote
+from grader.judge.remote import Event, Remote
 from grader.judge.running import Running
 from grader.judge.trial import Finding
-from grader.sandbox.process import Stopped
 from grader.values.close import close
 from grader.values.outcome import Handle, Outcome
-from grader.values.wire import WireError, decode, encode, refers_to_objects
-
-_requests: WeakKeyDictionary[Call, bytes] = WeakKeyDictionary()  # encoding a Generator again would change it
-
-
-def call_of(event: Event, functions: Sequence[Callable[..., Any]]) -> tuple[Call, bool]:
-    """The call that an event stands for, and whether it can be made again on its own."""
-    alone = True
-
-    def resolve(handle: Handle) -> Any:
-        nonlocal alone
-        if isinstance(handle.key, int) and handle.key < 0:
-            return functions[-handle.key - 1]
-        alone &= isinstance(handle.key, str)
-        return handle
-
-    operation, *operands = decode(event.request, resolve)
-    if operation == "apply":
-        return Call(event.label, None), False
-    call = Call(event.label, None) if operation == "get" else Call(event.label, *operands[1:])
-    if not refers_to_objects(event.request):
-        _requests[call] = event.request
-    return call, alone and operation in ("get", "call")
-
-
-def ask(endpoint: Endpoint, call: Call) -> Outcome | None:
-    """Make a call. Objects come back as bare handles, so nothing that looks at them can reach the process."""
-    peer = Peer(endpoint)
-    parts = (
-        ("get", call.name)
-        if call.args is None
-        else ("call", Handle(call.name, ""), call.args, {**call.kwargs})
-    )
-    with suppress(Stopped, WireError):
-        endpoint.need(call.name)
-        return inert(peer.outcome(call.name, _requests.get(call) or encode(parts, peer.export)))
-    return None
-
-
-def inert(value: Any) -> Any:
-    """`value`, with a handle in the place of each remote object."""
-    if isinstance(value, Outcome):
-        return Outcome(inert(value.value), value.error, value.printed, value.changed)
-    if type(value) in (list, tuple):
-        return type(value)(map(inert, value))
-    if type(value) is dict:
-        return {key: inert(item) for key, item in value.items()}
-    return value._handle if isinstance(value, Remote) else value
 
 
 def answering(reference: Reference, name: str, answer: Any) -> Running:

@@ -78,6 +78,7 @@ class Running:
     ) -> None:
         self.source = source
         self.failures: dict[Step, Raised | Stopped] = {}
+        self.lost: Stopped | None = None  # why the last host ended early
         self.stand_ins: list[Callable[..., Any]] = []
         self._start, self.functions, self._seconds, self._forbid = start, functions, seconds, forbid
         self.names: frozenset[str] = frozenset()
@@ -125,9 +126,13 @@ class Running:
             self.names, self._known = self.names | {name}, None
 
     def ask(self, request: bytes, serve: Exchange) -> bytes:
-        host = self.load()
-        assert self._known is not None
-        return self._known.get(request) or host.ask(request, serve)
+        try:
+            host = self.load()
+            assert self._known is not None
+            return self._known.get(request) or host.ask(request, serve)
+        except Stopped as stopped:
+            self.lost = stopped
+            raise
 
     def stop(self) -> None:
         if self._host:

@@ -11,6 +11,7 @@ import pytest
 
 from grader.course.topic import Course
 from grader.errors import GradewellError
+from grader.feedback.rulings import not_begun
 from grader.judge import trial
 from grader.judge.exercises import Mark, mark_of
 from grader.judge.fixtures import FIXTURES, Stage
@@ -18,8 +19,7 @@ from grader.judge.marking import sandboxed
 from grader.judge.reference import Reference
 from grader.judge.remote import Peer
 from grader.judge.running import Running
-from grader.judge.trial import Finding
-from grader.judge.verdicts import not_begun, rule
+from grader.judge.verdicts import rule
 from grader.loading.document import read_document
 from grader.loading.source import Source
 from grader.pytest_plugin import is_grader
@@ -61,9 +61,8 @@ class Bench:
             yield
         except Stopped as stopped:
             peer.stopped = stopped
-        if answer and (peer.stopped or trial.fatal(peer)):
-            finding = Finding((), trial.fatal(peer), (), stopped=peer.stopped)
-            pytest.fail(rule(finding, mark.names, answer, self.topic.settings).message, pytrace=False)
+        if answer and (ended := trial.fatal(peer)):
+            pytest.fail(rule(ended[1], mark.names, answer, self.topic.settings).message, pytrace=False)
         if answer and not (mark.mutates or trial.changed(stage.reference)) and (event := trial.changed(peer)):
             pytest.fail(f"{event.label} changed its arguments.", pytrace=False)
 

@@ -11,12 +11,12 @@ import pytest
 
 from grader.judge.fixtures import Stage
 from grader.judge.remote import Event, Peer
+from grader.judge.verdicts import FATAL
 from grader.sandbox.process import Stopped
 from grader.values.calling import Printed
 from grader.values.close import Close, watcher
 from grader.values.outcome import Raised
 
-FATAL = ("ForbiddenUse", "UnsendableResult")  # these fail a case even if the test catches them
 _HARMLESS = {"iter", "next", "len", "bool", "getitem"}  # a generator may stand for a list, say
 
 
@@ -38,16 +38,10 @@ class Finding:
     events: tuple[Event, ...]
     event: Event | None  # the one at fault
     functions: tuple[Callable[..., Any], ...]  # what the events' requests refer to
-    crashed: bool = False
-    stopped: Stopped | None = None
+    error: Raised | Stopped | None = None  # what ended the test, if not a failed check
     compared: tuple[Any, Close] | None = None
     message: str = ""  # the assertion's own
-
     is_light: bool = False  # it holds only a little data, and no object, so it may be kept
-
-    @property
-    def error(self) -> Raised | None:
-        return self.event.outcome.error if self.event and self.event.outcome else None
 
 
 def run(test: Callable[[], None], stage: Stage) -> Trial:
@@ -82,9 +76,12 @@ def changed(peer: Peer) -> Event | None:
     return next((event for event in peer.events if event.outcome and event.outcome.changed), None)
 
 
-def fatal(peer: Peer) -> Event | None:
+def fatal(peer: Peer) -> tuple[Event | None, Raised | Stopped] | None:
+    """What fails a case even if the test caught it and went on."""
+    if peer.stopped:
+        return (peer.events[-1] if peer.events else None), peer.stopped
     errors = ((event, event.outcome and event.outcome.error) for event in peer.events)
-    return next((event for event, error in errors if error and error.kinds[0] in FATAL), None)
+    return next(((event, error) for event, error in errors if error and error.kinds[0] in FATAL), None)
 
 
 def find_fault(trial: Trial, rehearsal: Trial, folder: Path) -> Finding | None:
@@ -95,20 +92,16 @@ def find_fault(trial: Trial, rehearsal: Trial, folder: Path) -> Finding | None:
     def finding(event: Event | None, **facts: Any) -> Finding:
         return Finding(tuple(peer.events), event, tuple(peer.functions), **facts, is_light=peer.is_light)
 
-    if peer.stopped:
-        return finding(last, stopped=peer.stopped)
-    if event := fatal(peer):
-        return finding(event)
-    if (
-        peer.operations - rehearsal.student.operations - _HARMLESS
-    ):  # an object posed as data, and did its own sums
-        return finding(peer.events[0])
+    if ended := fatal(peer):
+        return finding(ended[0], error=ended[1])
+    if peer.operations - rehearsal.student.operations - _HARMLESS:
+        return finding(peer.events[0])  # an object posed as data, and would do the test's sums itself
     if error is None:
         event = None if peer.in_place or changed(rehearsal.student) else changed(peer)
         return finding(event) if event else None
     for event in peer.events:
         if event.outcome and event.outcome.error and event.outcome.error is getattr(error, "raised", None):
-            return finding(event, crashed=True)
+            return finding(event, error=event.outcome.error)
     compared = trial.compared if isinstance(error, AssertionError) else None
     at_fault = next((event for event in peer.events if compared and event.close is compared[1]), last)
     return finding(at_fault, compared=compared, message=_own_message(error, folder))

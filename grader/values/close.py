@@ -74,17 +74,17 @@ def kind_of(value: Any) -> str:
     return _("a value of type {kind}").format(kind=kind)
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Close:
     """Equal to whatever matches `expected` in kind, shape, finiteness and values. It never broadcasts."""
+
+    expected: Any
+    rtol: float
+    atol: float
 
     __array_ufunc__ = None  # numpy and pandas then leave `array == close(...)` to us
     __pandas_priority__ = 5000
     __hash__ = None  # type: ignore[assignment]
-
-    def __init__(self, expected: Any, rtol: float, atol: float) -> None:
-        self.expected = expected
-        self.rtol = rtol
-        self.atol = atol
 
     def __eq__(self, got: object) -> bool:
         equal = self.mismatch(got) is None

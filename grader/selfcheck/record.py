@@ -1,0 +1,169 @@
+"""Record a topic's tests on the public seed."""
+
+import ast
+import inspect
+import re
+from collections.abc import Callable, Iterable, Iterator
+from copy import deepcopy
+from dataclasses import replace
+from textwrap import dedent
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+from grader.feedback.drawing import picture_call
+from grader.feedback.observation import Call, Example
+from grader.judge.calls import ask
+from grader.judge.exercises import Exercise, Test
+from grader.judge.judge import Judge
+from grader.judge.oracle import Oracle
+from grader.judge.rehearsal import Case
+from grader.selfcheck.recording import RecordedExercise, RecordedTest, Recording
+from grader.selfcheck.replay import family
+from grader.values.close import close
+from grader.values.outcome import Outcome
+from grader.values.wire import WireError, encode, refers_to_objects
+
+PUBLIC_SEED = 0
+MAX_CALL_BYTES = 40_000
+MAX_HELPER_BYTES = 100_000  # for one exercise
+_LOOSE = re.compile(r"approx|student|close\(")
+_CHECKS = re.compile(r"assert|\bfail$")
+
+
+def record(judge: Judge) -> Recording:
+    """`judge` has the public seed, since whatever is recorded can be read by students."""
+    settings, exercises = judge.topic.settings, []
+    with judge.at_work():
+        for position, exercise in enumerate(judge.exercises):
+            earlier = [name for each in judge.exercises[:position] for name in each.names]
+            exercises.append(_exercise(judge, exercise, earlier if settings.follow_through else []))
+    return Recording(exercises, settings.follow_through, settings.seconds, settings.forbid)
+
+
+def _exercise(judge: Judge, exercise: Exercise, earlier: list[str]) -> RecordedExercise:
+    oracle = judge.oracle(exercise.name)
+    replayable = {case: steps for case in oracle.by_case if (steps := _steps(oracle, case))}
+    examples = [example for steps in replayable.values() for example in steps]
+    tests = []
+    for test, cases in oracle.rehearsal.cases.items():
+        steps = [examples.index(example) for case in cases for example in replayable.get(case, ())]
+        complete = bool(cases) and all(case in replayable for case in cases) and _only_compares(test)
+        tests.append(
+            RecordedTest(test.name, test.title, test.points, test.hidden, test.mutates, steps, complete)
+        )
+    shown = [picture_call(exercise.name, oracle.picture)] if oracle.picture else []
+    results = [
+        (call, outcome) for call in shown if _is_data(call) and (outcome := _kept(oracle.reference(call)))
+    ]
+    variables = [name for name in exercise.names if name not in judge.reference.functions]
+    return RecordedExercise(
+        exercise.name,
+        exercise.names,
+        {name: family(judge.reference.value(name)) for name in variables},
+        tuple(oracle.parameters),
+        tests,
+        [replace(example, reference=_kept(example.reference) or Outcome()) for example in examples],
+        dict(oracle.hints) if examples else {},
+        {
+            name: [_kept(oracle.mistake(name, each.call)) for each in examples]
+            for name in oracle.hints
+            if examples
+        },
+        oracle.picture if results else None,
+        results,
+        list(_helper_calls(judge, exercise, earlier, [*(each.call for each in examples), *shown])),
+    )
+
+
+def _steps(oracle: Oracle, case: Case) -> list[Example] | None:
+    """The case's calls, if each stands alone, is small, and has a result that is simply right or wrong."""
+    steps = []
+    for example in oracle.by_case[case]:
+        if case.test.hidden or not example or not _is_data(example.call) or not _kept(example.reference):
+            return None
+        if example.close is None and not example.reference.error:
+            if not _only_compares(case.test, exactly=True):
+                return None
+            example = replace(example, close=close(example.reference.value, rtol=1e-12, atol=0))
+        steps.append(example)
+    return steps
+
+
+def _size(value: Any) -> int:
+    try:
+        data = encode(value)
+    except WireError:
+        return MAX_CALL_BYTES
+    return MAX_CALL_BYTES if refers_to_objects(data) else len(data)
+
+
+def _is_data(call: Call) -> bool:
+    """Not a look at a variable, whose value would be the answer, and not a matter of chance."""
+    arguments = [*(call.args or ()), *call.kwargs.values()]
+    is_random = any(isinstance(each, np.random.Generator | np.random.RandomState) for each in arguments)
+    return call.args is not None and not is_random and _size(arguments) < MAX_CALL_BYTES
+
+
+def _kept(outcome: Outcome | None) -> Outcome | None:
+    """Without the traceback, which tells of the instructor's files."""
+    if outcome is None or _size(outcome.value) >= MAX_CALL_BYTES:
+        return None
+    return replace(outcome, error=outcome.error and replace(outcome.error, frames=()))
+
+
+def _only_compares(test: Test, exactly: bool = False) -> bool:
+    """Whether all that a test asserts is `… == close(…)`, or `student.f(…) == …` of something else."""
+    for node in _nodes(test.cases[0].function, set()):
+        match node:
+            case ast.Assert(ast.Compare(left, [ast.Eq()], [right])):
+                texts = ast.unparse(left), ast.unparse(right)
+                is_direct = isinstance(left, ast.Call) and ast.unparse(left.func).count(".") == 1
+                is_exact = is_direct and texts[0].startswith("student.") and not _LOOSE.search(texts[1])
+                if not is_exact and (exactly or not any(text.startswith("close(") for text in texts)):
+                    return False
+            case ast.Assert() | ast.Raise() | ast.keyword("match"):
+                return False
+            case ast.Call(function) if _CHECKS.search(ast.unparse(function)):
+                return False
+    return True
+
+
+def _nodes(function: Callable[..., Any], seen: set[Any]) -> Iterator[ast.AST]:
+    """Of a function, and of the author's own functions that it mentions."""
+    seen.add(function)
+    for node in ast.walk(ast.parse(dedent(inspect.getsource(function)))):
+        yield node
+        other = function.__globals__.get(node.id) if isinstance(node, ast.Name) else None
+        if isinstance(other, FunctionType) and other.__module__ == function.__module__ and other not in seen:
+            yield from _nodes(other, seen)
+
+
+def _helper_calls(
+    judge: Judge, exercise: Exercise, earlier: list[str], calls: Iterable[Call]
+) -> Iterator[tuple[Call, Outcome]]:
+    """What the reference asks of earlier exercises, for as many of `calls` as there is room for."""
+    made: dict[bytes, tuple[Call, Outcome]] = {}
+
+    def noting(name: str) -> Callable[..., Any]:
+        function = judge.reference.value(name)
+
+        def noted(*args: Any, **kwargs: Any) -> Any:
+            call = Call(name, deepcopy(args), deepcopy(kwargs))
+            value = function(*args, **kwargs)
+            if _is_data(call) and _kept(Outcome(value)):
+                made[encode((name, call.args, call.kwargs, value))] = call, Outcome(deepcopy(value))
+            return value
+
+        return noted
+
+    functions = [name for name in earlier if name not in exercise.names]
+    given = {name: noting(name) for name in functions if inspect.isfunction(judge.reference.value(name))}
+    reference, kept = judge.reference.running(given), []
+    for call in calls:
+        ask(reference, call)
+        if sum(map(len, made)) > MAX_HELPER_BYTES:
+            break
+        kept = list(made.values())
+    yield from kept

@@ -1,0 +1,114 @@
+"""What the self-check knows of a topic: calls and their outcomes, as plain data, and none of its code."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+from grader.feedback.observation import Call, Example
+from grader.feedback.pictures import Bars, Boundary, Curve, Picture, Table
+from grader.values.close import Close
+from grader.values.outcome import Outcome
+from grader.values.wire import decode, encode
+
+_OURS = "gradewell object"
+
+
+@dataclass(frozen=True, eq=False)
+class RecordedTest:
+    name: str
+    title: str
+    points: float
+    hidden: bool
+    mutates: bool
+    steps: list[int]  # positions among the exercise's examples, in the order in which they are tried
+    complete: bool  # passing these steps is all that the real test asks
+
+
+@dataclass(frozen=True, eq=False)
+class RecordedExercise:
+    """Also the oracle that hints are worked out from."""
+
+    name: str
+    names: tuple[str, ...]
+    kinds: dict[str, str]  # for a plain variable, only what kind of value it is
+    parameters: tuple[str, ...]
+    tests: list[RecordedTest]
+    examples: list[Example]
+    hints: dict[str, str]
+    mistakes: dict[str, list[Outcome | None]]  # for each example
+    picture: Picture | None
+    results: list[tuple[Call, Outcome]]  # the reference's, for the picture and for smaller cases
+    helpers: list[tuple[Call, Outcome]]  # what right answers asked of earlier exercises, for follow-through
+
+    def mistake(self, name: str, call: Call) -> Outcome | None:
+        outcomes = zip(self.examples, self.mistakes[name], strict=True)
+        return next((outcome for example, outcome in outcomes if example.call is call), None)
+
+    def reference(self, call: Call) -> Outcome | None:
+        return look_up(self.results, call)
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    exercises: list[RecordedExercise]
+    follow_through: bool
+    seconds: float
+    forbid: tuple[str, ...]
+
+    @property
+    def unrecorded(self) -> Mapping[str, list[str]]:
+        """By exercise, the tests of which the self-check runs only a part, or nothing."""
+        return {each.name: [test.name for test in each.tests if not test.complete] for each in self.exercises}
+
+    @property
+    def variables(self) -> list[str]:
+        return [name for exercise in self.exercises for name in exercise.kinds]
+
+
+def look_up(table: list[tuple[Call, Outcome]], call: Call) -> Outcome | None:
+    """The outcome of the same call, give or take rounding."""
+    given = call.args, dict(call.kwargs)
+    for known, outcome in table:
+        if known.name == call.name and not Close((known.args, known.kwargs), 1e-9, 1e-12).mismatch(given):
+            return outcome
+    return None
+
+
+_KINDS = {
+    kind.__name__: kind
+    for kind in (
+        Recording,
+        RecordedExercise,
+        RecordedTest,
+        Call,
+        Example,
+        Close,
+        Curve,
+        Boundary,
+        Bars,
+        Table,
+    )
+}
+
+
+def dumps(recording: Recording) -> bytes:
+    return encode(_flat(recording))
+
+
+def loads(data: bytes) -> Recording:
+    recording: Recording = _built(decode(data))
+    return recording
+
+
+def _flat(value: Any) -> Any:
+    """Our own objects as `{_OURS: (kind, *fields)}`, which the wire can carry."""
+    if type(value) in _KINDS.values():
+        return {_OURS: (type(value).__name__, *(_flat(getattr(value, each.name)) for each in fields(value)))}
+    return type(value)(map(_flat, value)) if type(value) in (list, tuple) else value
+
+
+def _built(value: Any) -> Any:
+    if type(value) is dict and _OURS in value:
+        kind, *parts = value[_OURS]
+        return _KINDS[kind](*map(_built, parts))
+    return type(value)(map(_built, value)) if type(value) in (list, tuple) else value
