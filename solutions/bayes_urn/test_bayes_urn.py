@@ -154,7 +154,8 @@ def plausible(hits, chance):
 def lopsided_urn(rng, shape):
     """An urn whose boxes differ so much that a wrong sampler misses by many standard errors."""
     if shape == (2, 2):
-        return rng.permutation([0.7, 0.3]), rng.permutation([[0.9, 0.1], [0.25, 0.75]])
+        order = rng.permutation(2)  # colours are reordered with the boxes, so their marginals stay far apart
+        return np.array([0.7, 0.3])[order], np.array([[0.2, 0.8], [0.9, 0.1]])[np.ix_(order, order)]
     likelihood = np.array([[0.7, 0.2, 0.1, 0.0], [0.0, 0.1, 0.3, 0.6], [0.15, 0.65, 0.0, 0.2]])
     return rng.permutation([0.6, 0.25, 0.15]), rng.permutation(likelihood, axis=1)
 

@@ -5,7 +5,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from grader import alternative
+from grader import alternative, equivalent
 
 
 def simpson(values, step):
@@ -89,3 +89,10 @@ def conditional_by_rows(joint, y_grid):
 def conditional_by_mean_height(joint, y_grid):
     table = np.matrix(joint)
     return table / (table.mean(axis=1) * np.ptp(y_grid))
+
+
+equivalent(
+    of="interval_probability",
+    mutant="np.linspace(a, b, 2001) -> np.linspace(a, b, 2002)",
+    reason="One more strip is as good a grid: any rule that comes within 1e-4 is right.",
+)

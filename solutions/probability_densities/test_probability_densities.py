@@ -66,7 +66,7 @@ def test_is_density(student, reference, rng, kind):
 )
 def test_is_density_at_the_limits(student, reference, rng, area, dip):
     """Allows the area to miss 1 by 0.01, but no value to fall below 0."""
-    values, grid = hump(rng, 3, area)
+    values, grid = hump(rng, 1.5, area)
     values[rng.integers(5, 30)] -= dip
     assert student.is_density(values, grid) == close(reference.is_density(values, grid))
 
