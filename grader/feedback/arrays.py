@@ -1,6 +1,7 @@
 """Values as arrays, for diagnoses that must stay quick whatever a student returns."""
 
 from collections.abc import Mapping
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,18 @@ from grader.feedback.observation import Call
 from grader.values.close import SEQUENCES, numbers
 
 MANY = 500_000  # entries in a value that is too large to study
+MANY_OBJECTS = 60_000  # the same outside a numeric array, where each entry costs more
 DEEP = 12
 
 
 def count(value: Any, limit: int = MANY, depth: int = DEEP) -> int:
     """Roughly how many entries `value` has. It stops counting past `limit`, or at a deep nest."""
     if isinstance(value, np.ndarray):
-        return count(list(value.flat[: limit + 1]), limit, depth) if value.dtype == object else value.size
+        return (
+            count(list(value.flat[: limit + 1]), limit, depth)
+            if value.dtype == object
+            else prod(filter(None, value.shape))
+        )
     if isinstance(value, range):
         return len(value[: limit + 1])
     if isinstance(value, str | bytes):
@@ -32,9 +38,14 @@ def count(value: Any, limit: int = MANY, depth: int = DEEP) -> int:
     return total
 
 
+def is_huge(value: Any) -> bool:
+    limit = MANY if isinstance(value, np.ndarray) and value.dtype != object else MANY_OBJECTS
+    return count(value, limit) > limit
+
+
 def reals(value: Any) -> np.ndarray | None:
     """`value` as an array of floats, if it is made of real numbers and not too large."""
-    array = numbers(value) if count(value) <= MANY else None
+    array = None if is_huge(value) else numbers(value)
     return None if array is None or array.dtype.kind == "c" else array.astype(float, copy=False)
 
 
@@ -56,7 +67,7 @@ def near(got: Any, expected: Any, rtol: float = 1e-5, atol: float = 1e-9) -> boo
 
 def arguments(call: Call) -> dict[int | str, Any]:
     """A call's arguments, by position or keyword."""
-    return {**dict(enumerate(call.args or ())), **call.kwargs}
+    return dict([*enumerate(call.args or ()), *call.kwargs.items()])
 
 
 def numeric_arguments(call: Call) -> dict[int | str, np.ndarray]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.feedback.arrays import MANY, arguments, count
+from grader.feedback.arrays import arguments, is_huge
 from grader.feedback.observation import Call
 from grader.i18n import _
 from grader.results import Shown
@@ -87,7 +87,7 @@ def _is_frame(value: Any) -> bool:
 def shown(value: Any, label: str = "", differs: np.ndarray | None = None, digits: int = DIGITS[0]) -> Shown:
     """`value` as text and, where it has rows or many entries, as a table round the first that `differs`."""
     text = brief(value, digits)
-    if count(value) > MANY and not isinstance(value, np.ndarray):
+    if is_huge(value) and not isinstance(value, np.ndarray):
         return Shown(text, label)
     if _is_frame(value):
         return Shown(text, label, f"{type(value).__name__} {value.shape}", _frame_rows(value, digits))

@@ -142,8 +142,8 @@ def _borders(weights: np.ndarray, axes: Axes) -> Iterator[np.ndarray]:
         )
         limits = np.vstack([box, scores[i] - np.delete(scores, [i, j], axis=0)])  # each must stay positive
         room, rate = limits @ start, limits @ along
-        first = (-room / rate)[rate > 0].max(initial=-np.inf)
-        last = (-room / rate)[rate < 0].min(initial=np.inf)
+        first = (-room[rate > 0] / rate[rate > 0]).max(initial=-np.inf)
+        last = (-room[rate < 0] / rate[rate < 0]).min(initial=np.inf)
         ends = np.column_stack([start + first * along, start + last * along])[1:]
         if first < last and np.isfinite(ends).all() and (room[rate == 0] >= 0).all():
             yield ends

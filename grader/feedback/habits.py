@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from grader.feedback.arrays import arguments, count, largest, near, whole
-from grader.feedback.display import plain
-from grader.feedback.inquiry import Inquiry, Pair, Trial, general, profile
-from grader.feedback.likeness import Likeness, likeness
+from grader.feedback.arrays import count, largest, near, reals, whole
+from grader.feedback.display import brief, plain
+from grader.feedback.inquiry import LARGE, Inquiry, Pair, Trial, general, profile
+from grader.feedback.likeness import likeness
 from grader.feedback.observation import Hint
 from grader.feedback.patterns import holds
 from grader.i18n import _
@@ -137,7 +137,7 @@ def fixed_result(inquiry: Inquiry) -> Hint | None:
     if not first or not first.mismatch or first.fault not in ("values", "shape"):
         return None
     others = [trial for trial in inquiry.sample[1:] if not trial.got.error]
-    if len(others) < 2 or any(likeness(t.got, first.got, first.close) < Likeness.SAME for t in others):
+    if len(others) < 2 or any(_look(trial.got.value) != _look(first.got.value) for trial in others):
         return None
     if all(likeness(t.example.reference, first.example.reference, first.close) for t in others):
         return None
@@ -151,6 +151,10 @@ def fixed_result(inquiry: Inquiry) -> Hint | None:
         "Work it out from the parameters, not from fixed numbers or the notebook's variables."
     )
     return general("fixed", text)
+
+
+def _look(value: Any) -> tuple[str, int]:
+    return brief(value, 9), count(value)
 
 
 def uniform_result(inquiry: Inquiry) -> Hint | None:
@@ -202,12 +206,11 @@ def _picks(position: np.ndarray, choices: np.ndarray, value: np.ndarray) -> bool
 
 def unrepeatable(inquiry: Inquiry) -> Hint | None:
     first = inquiry.first
-    if not first or not first.call.args or first.got.error or count(arguments(first.call)) > 10_000:
+    if not first or not first.call.args or not inquiry.pairs or profile(first.example).size > LARGE:
         return None
-    again = inquiry.ask(first.call)
-    if not again or again.error or isinstance(again.value, Handle) or not count(again.value):
-        return None
-    if likeness(again, first.got, first.close) > Likeness.DIFFERENT or not _is_plain(first):
+    again, before = inquiry.ask(first.call), reals(first.got.value)
+    after = reals(again.value) if again else None
+    if before is None or after is None or near(np.nan_to_num(after), np.nan_to_num(before)):
         return None
     if profile(first.example).draws:
         text = _(
@@ -219,8 +222,3 @@ def unrepeatable(inquiry: Inquiry) -> Hint | None:
             "Look for random numbers, or a value kept between calls."
         )
     return general("unrepeatable", text)
-
-
-def _is_plain(trial: Trial) -> bool:
-    """Whether the result equals itself, as one that holds nan or objects may not."""
-    return likeness(trial.got, trial.got, trial.close) is Likeness.IDENTICAL

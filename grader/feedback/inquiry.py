@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from grader.feedback.arrays import MANY, arguments, count, near, numeric_arguments, reals, whole
+from grader.feedback.arrays import arguments, count, is_huge, near, numeric_arguments, reals, whole
 from grader.feedback.observation import Ask, Call, Example, Failure, Hint, Oracle
 from grader.i18n import _
 from grader.values.close import Close, Mismatch, close
 from grader.values.outcome import Outcome
 
-ASKS = 48  # calls of the student's code for one explanation, at most
+ASKS = 48  # calls of the student's code for one explanation, at most; a large answer counts for several
 SMALLEST = 3  # examples that every wrong answer is asked, so that equal answers can be told
 SPREAD = 3  # further examples, from small to large; three times as many where results are yes or no
 THOROUGH = 24  # examples to ask where agreement could be chance
@@ -108,8 +108,8 @@ class Inquiry:
         self.failure = failure
         self._ask = ask
         self._asks_left = ASKS
-        example = failure.example or self._example_for(failure)
-        self.first = Trial(example, failure.outcome) if example and failure.outcome else None
+        example, outcome = failure.example or self._example_for(failure), failure.outcome
+        self.first = Trial(example, outcome) if example and outcome and not is_huge(outcome.value) else None
         self._trials: dict[Example, Trial | None] = {example: self.first} if example and self.first else {}
 
     def _example_for(self, failure: Failure) -> Example | None:
@@ -121,12 +121,9 @@ class Inquiry:
 
     def ask(self, call: Call) -> Outcome | None:
         """What the student's code does for `call`. None once it stops answering, or answers too much."""
-        outcome = self._ask(call) if self._asks_left else None
-        if outcome is None or count(outcome.value) > MANY:
-            self._asks_left = 0
-            return None
-        self._asks_left -= 1
-        return outcome
+        outcome = self._ask(call) if self._asks_left > 0 else None
+        self._asks_left -= 1 + count(outcome.value, ASKS * LARGE) // LARGE if outcome else ASKS
+        return outcome if self._asks_left >= 0 else None
 
     def trials(self, examples: Iterable[Example]) -> Iterator[Trial]:
         for example in examples:
@@ -144,8 +141,13 @@ class Inquiry:
     @cached_property
     def examples(self) -> list[Example]:
         """Those of the failing function that are cheap to ask, smallest first."""
-        name = self.failure.call.name if self.failure.call else self.oracle.name
-        return [e for e in self.oracle.examples if e.call.name == name and profile(e).size <= LARGE]
+        call = self.failure.call or Call(self.oracle.name, ())
+        return [
+            example
+            for example in self.oracle.examples
+            if (example.call.name, example.call.args is None) == (call.name, call.args is None)
+            and profile(example).size <= LARGE
+        ]
 
     @cached_property
     def sample(self) -> list[Trial]:

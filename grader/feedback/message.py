@@ -53,6 +53,10 @@ def describe(inquiry: Inquiry) -> tuple[str, Evidence]:
     return " ".join(filter(None, [own + "." * (own[-1:].isalnum() and bool(said)), said])), evidence
 
 
+def _is_variable(failure: Failure) -> bool:
+    return failure.call is not None and failure.call.args is None and not failure.call.name.endswith(")")
+
+
 def _is_other(value: Any, outcome: Outcome) -> bool:
     """Whether the test compared something that it worked out from the result."""
     return value is not outcome.value and brief(value) != brief(outcome.value)
@@ -80,7 +84,7 @@ def _contrast(
     if failure is None:
         text = _("A value worked out from {call} is {got}, and should be {expected}.")
         text = text if call else _("The checked value is {got}, and should be {expected}.")
-    elif failure.call and failure.call.args is None:
+    elif _is_variable(failure):
         text = _("{call} is {got}, and should be {expected}.")
     else:
         text = _("{call} gave {got}, and should give {expected}.")
@@ -90,7 +94,7 @@ def _contrast(
         pair = {"got": brief(mismatch.got[at], digits), "expected": brief(mismatch.expected[at], digits)}
         said += " " + _("Entry {index} is {got}, and should be {expected}.").format(index=list(at), **pair)
     elif mismatch.stage == "shape" or (is_cut and mismatch.differs is None):
-        said += " " + mismatch.message
+        said += " " + plain(mismatch.message)
     return said, got, expected
 
 
@@ -103,6 +107,5 @@ def _without_comparison(
     if got.changed and (trial is None or trial.fault == "changed"):
         text = _("{call} changed its argument {name}.")
         return text.format(call=call, name=plain(inquiry.name(got.changed[0]), 40))
-    is_variable = failure.call is not None and failure.call.args is None
-    text = _("{call} is {got}.") if is_variable else _("{call} gave {got}.")
+    text = _("{call} is {got}.") if _is_variable(failure) else _("{call} gave {got}.")
     return text.format(call=call, got=brief(got.value))

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from grader.feedback.arrays import altered, count, largest, reals, whole
+from grader.feedback.arrays import altered, count, is_huge, largest, reals, whole
 from grader.feedback.inquiry import THOROUGH, Inquiry, Trial, profile
 from grader.feedback.likeness import Likeness, likeness
 from grader.feedback.observation import Example, Hint
@@ -114,7 +114,7 @@ def _differs_when_eased(inquiry: Inquiry, first: Trial, suspect: Suspect) -> boo
 def _by_one_call(inquiry: Inquiry) -> Hint | None:
     """With no example to go on, the failing call must single out one mistake."""
     call, got, oracle = inquiry.failure.call, inquiry.failure.outcome, inquiry.oracle
-    if call is None or got is None:
+    if call is None or got is None or is_huge(got.value):
         return None
     tolerance, right = close(None), oracle.reference(call)
     outcomes = {name: oracle.mistake(name, call) for name in oracle.hints}

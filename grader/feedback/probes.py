@@ -12,7 +12,8 @@ from grader.feedback.observation import Call, Hint
 from grader.i18n import _
 from grader.values.close import close
 
-PROBES = 16  # guesses at how an argument is misread
+PROBES = 22  # guesses at how an argument is misread
+PARTS: dict[int, list[slice | tuple[slice, slice]]] = {1: [np.s_[:1], np.s_[-1:]], 2: [np.s_[:, :1]]}
 Key = int | str
 Change = Callable[[Trial], Call | None]
 
@@ -30,7 +31,13 @@ def _witnesses(inquiry: Inquiry) -> list[Trial]:
         return []
     alike = [pair.trial for pair in pairs if pair.trial.arrays.keys() == pairs[0].trial.arrays.keys()]
     found = [pair.trial for pair in pairs if pair.trial in alike and is_clear(pair)]
-    return found[::-1][:3] if len(found) > 1 else []
+    found.reverse()
+    return sorted(found, key=_has_square)[:3] if len(found) > 1 else []
+
+
+def _has_square(trial: Trial) -> bool:
+    """In a square table, rows cannot be told from columns."""
+    return any(array.ndim == 2 and len(array) == array.shape[1] for array in trial.arrays.values())
 
 
 def ignored_argument(inquiry: Inquiry) -> Hint | None:
@@ -86,6 +93,14 @@ def _mends(inquiry: Inquiry, trial: Trial, call: Call | None) -> bool:
 
 def _guesses(inquiry: Inquiry, trial: Trial) -> Iterator[tuple[str, Change, str]]:
     arrays = trial.arrays
+    for one, another in combinations(arrays, 2):
+        if arrays[one].shape == arrays[another].shape and whole(arrays[one]) == whole(arrays[another]):
+            text = _("Your result is right with `{one}` and `{other}` swapped. Check which plays which part.")
+            yield (
+                "swapped",
+                _swapped(one, another),
+                text.format(one=inquiry.name(one), other=inquiry.name(another)),
+            )
     acts = _("Your result is what the right formula gives with {other} in place of `{name}`.")
     advice = _("Check how `{name}` enters your formula.")
     for key, array in sorted(arrays.items(), key=lambda item: item[1].ndim):
@@ -96,6 +111,9 @@ def _guesses(inquiry: Inquiry, trial: Trial) -> Iterator[tuple[str, Change, str]
                 "Check whether a sum or a mean is asked for."
             )
             yield "misread", _times_rows(key), text.format(name=name)
+        if array.ndim == 2:
+            text = _("Your code takes the rows of `{name}` for its columns. Check which axis you work along.")
+            yield "axis", _with(key, np.transpose), text.format(name=name)
         for other, undo in _misreadings(array, is_count):
             text = f"{acts.format(other=other.format(f'`{name}`'), name=name)} {advice.format(name=name)}"
             yield "misread", _with(key, undo), text
@@ -103,14 +121,6 @@ def _guesses(inquiry: Inquiry, trial: Trial) -> Iterator[tuple[str, Change, str]
         text = _("Your result leaves out the first or the last item. Check where your loop starts and ends.")
         yield "skipped", lambda trial: _padded(trial, -1), text
         yield "skipped", lambda trial: _padded(trial, 0), text
-    for one, another in combinations(arrays, 2):
-        if arrays[one].shape == arrays[another].shape and whole(arrays[one]) == whole(arrays[another]):
-            text = _("Your result is right with `{one}` and `{other}` swapped. Check which plays which part.")
-            yield (
-                "swapped",
-                _swapped(one, another),
-                text.format(one=inquiry.name(one), other=inquiry.name(another)),
-            )
 
 
 def _misreadings(
@@ -131,9 +141,9 @@ def _misreadings(
         yield "√2 × {}", lambda a: a / np.sqrt(2)
         yield "{}/√2", lambda a: a * np.sqrt(2)
         yield "−{}", np.negative
-        yield ("1 − {}", lambda a: 1 - a) if array < 1 else ("1/{}", np.reciprocal)
-    if array.ndim == 2 and array.shape[0] == array.shape[1]:
-        yield "{}ᵀ", np.transpose
+        yield "1/{}", lambda a: 1 / a
+        if array < 1:
+            yield "1 − {}", lambda a: 1 - a
 
 
 def _with(key: Key, undo: Callable[[np.ndarray], np.ndarray]) -> Change:
@@ -164,8 +174,7 @@ def partly_used(inquiry: Inquiry) -> Hint | None:
     """The result rests on one row or one column of an argument, where the right one rests on all."""
     witnesses = _witnesses(inquiry)
     for key, array in witnesses[0].arrays.items() if witnesses else ():
-        parts = {1: [np.s_[:1], np.s_[-1:]], 2: [np.s_[:, :1]]}.get(array.ndim, [])
-        for part in parts:
+        for part in PARTS.get(array.ndim, ()):
             if all(_rests_on(inquiry, trial, key, part) for trial in witnesses):
                 if array.ndim == 1:
                     text = _("Only one entry of `{name}` affects your result, though all of them should.")

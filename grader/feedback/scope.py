@@ -12,6 +12,7 @@ from grader.feedback.patterns import holds
 from grader.feedback.relations import aligned
 from grader.i18n import _
 
+COMMON = ("zero", "negative")  # traits that small examples share by accident
 LIMITS = ("extreme", "long")  # beyond these an answer may be right by luck
 Trait = Callable[[np.ndarray], object]
 
@@ -24,8 +25,9 @@ def right_only_when(inquiry: Inquiry) -> Hint | None:
     right = reals(first.close.expected)
     enough = 5 if right is None or (right.size == 1 and whole(right)) else 2  # a yes or no is right by chance
     for kind, trait, text in _traits():
+        needed = max(enough, 4) if kind in COMMON else enough
         for key, array in first.arrays.items():
-            if not trait(array) and _parts(inquiry, key, trait, enough, kind in LIMITS):
+            if not trait(array) and _parts(inquiry, key, trait, needed, kind in LIMITS):
                 return general(kind, text.format(name=inquiry.name(key)))
     return None
 
@@ -47,7 +49,7 @@ def _parts(inquiry: Inquiry, key: int | str, trait: Trait, enough: int, is_limit
         if objects(trial):
             return False
         right = reals(trial.close.expected)
-        is_trivial = enough == 2 and right is not None and largest(right) < 1e-9  # many formulas give 0
+        is_trivial = right is not None and right.size and largest(right) < 1e-9  # many formulas give 0
         passed += has(trial.example) and not is_trivial
     return passed >= enough
 

@@ -1,6 +1,7 @@
 """Hints for a result of the wrong shape."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -101,8 +102,8 @@ def _part_of_the_work() -> Iterator[tuple[str, Pattern, str]]:
     )
 
 
-def _trimmed(mine: object, theirs: object) -> Pattern:
-    return lambda g, w: (g[mine], w[theirs]) if g.ndim and w.ndim else None  # type: ignore[call-overload]
+def _trimmed(mine: Any, theirs: Any) -> Pattern:
+    return lambda g, w: (g[mine], w[theirs]) if g.ndim and w.ndim else None
 
 
 def _wrong_lengths(inquiry: Inquiry, pairs: list[Pair]) -> Hint | None:

@@ -4,23 +4,25 @@ No rule says which inputs are valid. So a smaller input must keep every fact tha
 exercise's examples, and the reference must give a steady result for it.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import permutations
+from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from grader.feedback.arrays import altered, arguments, largest, near, reals, whole
+from grader.feedback.arrays import altered, arguments, largest, reals, whole
+from grader.feedback.facts import Arrays, Fact, facts_of
 from grader.feedback.inquiry import Inquiry, Trial, profile
 from grader.feedback.observation import Call, Example, Oracle
 from grader.values.close import Close, close
 
-Arrays = Mapping[int | str, np.ndarray]
-Fact = tuple[object, ...]
 SUMS = {"rows sum to 1": -1, "columns sum to 1": 0, "sums to 1": None}
+Plan = tuple[
+    int | None, int
+]  # how much longer one axis may stay than the next (None: no cut); digits to keep
+PLANS: tuple[Plan, ...] = ((1, 2), (1, 3), (3, 3), (None, 3))
 SPARE = 4  # rows beyond the columns that are enough, where no test comes closer
 WITNESSES = 16  # examples that the facts are taken from
-_smaller: WeakKeyDictionary[Example, list[Example]] = WeakKeyDictionary()
+_smaller: WeakKeyDictionary[Example, dict[Plan, Example | None]] = WeakKeyDictionary()
 
 
 def smallest_failure(inquiry: Inquiry, first: Trial) -> Trial:
@@ -31,10 +33,14 @@ def smallest_failure(inquiry: Inquiry, first: Trial) -> Trial:
     others = [] if failure.message else inquiry.sample[1:]
     alike = [t for t in others if t.fault == first.fault and (t.example.close is not None or t.got.error)]
     best = min([first, *alike], key=lambda trial: profile(trial.example).size)
-    if best.example not in _smaller:
-        _smaller[best.example] = list(_candidates(inquiry.oracle, best.example, inquiry.examples))
-    trials = inquiry.trials(_smaller[best.example])
-    return next((trial for trial in trials if trial.fault == best.fault and _is_plain_to_see(trial)), best)
+    known = _smaller.setdefault(best.example, {})
+    for plan in PLANS:
+        if plan not in known:
+            known[plan] = _candidate(inquiry.oracle, best.example, inquiry.examples, plan)
+        for trial in inquiry.trials(filter(None, [known[plan]])):
+            if trial.fault == best.fault and _is_plain_to_see(trial):
+                return trial
+    return best
 
 
 def _is_plain_to_see(trial: Trial) -> bool:
@@ -44,128 +50,77 @@ def _is_plain_to_see(trial: Trial) -> bool:
     )
 
 
-def _candidates(oracle: Oracle, example: Example, examples: Sequence[Example]) -> Iterator[Example]:
+def _candidate(oracle: Oracle, example: Example, examples: Sequence[Example], plan: Plan) -> Example | None:
     arrays, tolerance = profile(example).arrays, close(None) if example.close is None else example.close
-    others = [value for key, value in arguments(example.call).items() if key not in arrays]
-    is_approximate = tolerance.rtol > 1e-5 or tolerance.atol > 1e-6  # as on a fine grid, which must stay fine
-    if (
-        is_approximate
-        or example.reference.error
-        or not all(_is_simple(v) for v in arguments(example.call).values())
-    ):
-        return
-    if not arrays or not all(isinstance(value, str | bool | None) for value in others):
-        return
-    if not all(np.isfinite(array).all() and array.size for array in arrays.values()):
-        return
+    if tolerance.rtol > 1e-5 or tolerance.atol > 1e-6:
+        return None  # an approximation, such as a sum on a fine grid, which must stay fine
+    given = arguments(example.call).items()
+    if example.reference.error or not all(_is_simple(value, arrays.get(key)) for key, value in given):
+        return None
     family = [profile(e).arrays for e in examples[:: len(examples) // WITNESSES + 1] if not e.reference.error]
-    family = [arrays, *(other for other in family if other.keys() == arrays.keys())]
-    facts = set.intersection(*map(_facts, family))
-    seen = {_identity(arrays)}
-    for step in (1, 3, None):
-        small = {key: _tidy(array, key, facts) for key, array in _cut(arrays, family, step).items()}
-        if _identity(small) in seen or not facts <= _facts(small):
-            continue
-        seen.add(_identity(small))
-        call = altered(example.call, small)
-        right = oracle.reference(call)
-        if right and not right.error and _is_steady(oracle, call, small, right.value):
-            yield Example(call, right, Close(right.value, tolerance.rtol, tolerance.atol))
+    family = [arrays, *(other for other in family if _layout(other) == _layout(arrays))]
+    step, digits = plan
+    cut = _cut(arrays, family, step)
+    if all(
+        array.shape == arrays[key].shape and (array.round(2) == arrays[key]).all()
+        for key, array in cut.items()
+    ):
+        return None  # it is small and round already
+    facts = set.intersection(*map(facts_of, family))
+    small = {key: _tidy(array, key, facts, digits) for key, array in cut.items()}
+    call = altered(example.call, small)
+    right = oracle.reference(call) if facts <= facts_of(small) else None
+    if right is None or right.error or not _is_steady(oracle, call, small, right.value):
+        return None
+    return Example(call, right, Close(right.value, tolerance.rtol, tolerance.atol))
 
 
-def _is_simple(value: object) -> bool:
-    """Whether `altered` can make another of its type."""
-    return type(value) is np.ndarray or isinstance(
-        value, int | float | np.generic | list | tuple | str | None
-    )
+def _layout(arrays: Arrays) -> dict[int | str, int]:
+    return {key: array.ndim for key, array in arrays.items()}
 
 
-def _identity(arrays: Arrays) -> tuple[bytes, ...]:
-    return tuple(array.tobytes() for array in arrays.values())
+def _is_simple(value: object, array: np.ndarray | None) -> bool:
+    """Whether an argument can be shrunk, or left alone while the others are."""
+    if array is None:
+        return isinstance(value, str | bool | None)
+    is_plain = type(value) is np.ndarray or isinstance(value, int | float | np.generic | list | tuple)
+    return is_plain and array.size > 0 and bool(np.isfinite(array).all())
 
 
 def _cut(arrays: Arrays, family: Sequence[Arrays], step: int | None) -> Arrays:
     """Shorten every axis. Equal lengths stay equal, and a longer one stays longer, by up to `step`."""
     if step is None:
         return arrays
-    least: dict[int, int] = {}  # the shortest that a test makes the axes of each length
-    for key, array in arrays.items():
-        for axis, length in enumerate(array.shape):
-            tested = min(other[key].shape[axis] for other in family if other[key].ndim == array.ndim)
-            least[length] = max(tested, least.get(length, 0))
+    tested = {  # what the tests make of the axes of each length
+        length: np.array([other[key].shape[axis] for other in family])
+        for key, array in arrays.items()
+        for axis, length in enumerate(array.shape)
+    }
     lengths: dict[int, int] = {}
-    for length in sorted(least):
-        shorter = max(lengths.values(), default=1)
-        lengths[length] = min(length, max(shorter + step, min(least[length], shorter + SPARE)))
+    for length in sorted(tested):
+        shorter = max(lengths, default=0)
+        least = int(tested[length].min())
+        lead = min(SPARE, int((tested[length] - tested[shorter]).min())) if shorter else 0
+        room = lengths.get(shorter, 1) + max(step, lead)
+        lengths[length] = min(length, max(room, least if least <= SPARE else 3))
     cut = {key: array[tuple(slice(lengths[n]) for n in array.shape)] for key, array in arrays.items()}
     for key, array in arrays.items():
         if array.ndim == 0 and whole(array) and array > 12:  # a number of steps, say
-            counts = [other[key] for other in family if other[key].ndim == 0 and other[key] > 1]
+            counts = [other[key] for other in family if other[key] > 1]
             cut[key] = min(counts, key=float)
     return cut
 
 
-def _tidy(array: np.ndarray, key: int | str, facts: set[Fact]) -> np.ndarray:
-    """Round to two digits of the largest entry, and restore a sum of 1."""
+def _tidy(array: np.ndarray, key: int | str, facts: set[Fact], digits: int) -> np.ndarray:
+    """Round to `digits` of the largest entry, and restore a sum of 1."""
     for fact, axis in SUMS.items():
         if (key, fact) in facts:
             shares = array / array.sum(axis, keepdims=True)
-            running = shares.cumsum(axis).round(2)  # rounding these keeps the total
-            return np.diff(running, axis=axis or 0, prepend=0).round(2).reshape(array.shape)
+            running = shares.cumsum(axis).round(digits)  # rounding these keeps the total
+            return np.asarray(np.diff(running, axis=axis or 0, prepend=0).round(digits)).reshape(array.shape)
     if whole(array) and largest(array) >= 0.5:
         return array
-    return np.asarray(array.round(max(0, 1 - int(np.floor(np.log10(largest(array) or 1))))) + 0.0)
-
-
-def _facts(arrays: Arrays) -> set[Fact]:
-    facts: set[Fact] = {(key, name) for key, array in arrays.items() for name, true in _traits(array) if true}
-    for (key, array), (other_key, other) in permutations(arrays.items(), 2):
-        if array.size and whole(array):  # labels, indices and counts, against the sizes that bound them
-            for axis, length in enumerate(other.shape):
-                if array.max() < length:
-                    facts.add((key, other_key, axis, "below"))
-                if array.ndim == 0 and array == length:
-                    facts.add((key, other_key, axis, "equal"))
-        if array.size and other.ndim == 0:
-            facts.add((key, other_key, np.sign(array.max() - other)))
-        if array.ndim and other.ndim:
-            facts.add((key, other_key, "wider by", array.shape[-1] - other.shape[-1]))
-    return facts
-
-
-def _traits(array: np.ndarray) -> Iterator[tuple[str, object]]:
-    if not array.size or not np.isfinite(array).all():
-        return
-    low, high, distinct = array.min(), array.max(), len(np.unique(array))
-    yield from {
-        "positive": low > 0,
-        "not negative": low >= 0,
-        "below 1": high < 1,
-        "up to 1": high <= 1,
-    }.items()
-    yield "no zero", array.all() and not array.ndim
-    if not array.ndim:
-        return
-    yield "no ties", distinct == array.size
-    yield "varied", distinct > 1
-    yield "every label", whole(array) and distinct == high - low + 1 and low == 0
-    yield "centred", near(array.mean(0), 0)
-    yield "unit length", near((array * array).sum(-1), 1)
-    yield "sums to 1", near(array.sum(), 1)
-    if array.ndim == 1:
-        steps = np.diff(array)
-        yield "rising", (steps >= 0).all()
-        yield "falling", (steps <= 0).all()
-        yield f"an even grid of {len(array)}", len(array) > 4 and near(steps, float(steps[0]))
-    elif array.ndim == 2:
-        yield "rows sum to 1", near(array.sum(-1), 1)
-        yield "columns sum to 1", near(array.sum(0), 1)
-        yield "no empty row", array.any(1).all()
-        yield "no empty column", array.any(0).all()
-        yield "distinct rows", len({row.tobytes() for row in array}) == len(array)
-        yield "full rank", np.linalg.cond(array) < 1e6
-        yield "symmetric", near(array, array.T)
-        yield "positive definite", near(array, array.T) and np.linalg.eigvalsh(array)[0] > 0
+    return np.asarray(array.round(max(0, digits - 1 - int(np.floor(np.log10(largest(array) or 1))))) + 0.0)
 
 
 def _is_steady(oracle: Oracle, call: Call, arrays: Arrays, value: object) -> bool:

@@ -1,0 +1,155 @@
+"""Hints that need no catalogue."""
+
+import math
+
+import numpy as np
+import pytest
+from feedback.exercises import conditional, exercise, gradient, is_sorted, loss, marginal, sigmoid, weights
+from feedback.tutor import Exercise
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from grader.feedback.explain import misspelt
+
+
+def in_place(joint):
+    joint /= joint.sum(axis=1, keepdims=True)
+    return joint
+
+
+def stored_in_integers(*args):
+    result = np.zeros(len(args[0]), dtype=int)
+    result[:] = gradient(*args)
+    return result
+
+
+WRONG = [
+    ("sign", gradient, lambda *a: -gradient(*a)),
+    ("complement", sigmoid, lambda z: sigmoid(-z)),
+    ("complement", is_sorted, lambda xs: not is_sorted(xs)),
+    ("reciprocal", loss, lambda *a: 1 / loss(*a)),
+    ("root", loss, lambda *a: np.sqrt(loss(*a))),
+    ("square", weights, lambda *a: weights(*a) ** 2),
+    ("log", weights, lambda *a: np.log(weights(*a))),
+    ("offset", loss, lambda *a: loss(*a) + 0.919),
+    ("offset", loss, lambda t, X, y, s: loss(t, X, y, s) + len(y) * np.log(s)),
+    ("rounded", loss, lambda *a: round(loss(*a), 2)),
+    ("truncated", gradient, stored_in_integers),
+    ("imprecise", loss, lambda t, X, y, s: loss(t, X, y, s + 1e-5)),
+    ("reversed", marginal, lambda joint: marginal(joint)[::-1]),
+    ("transposed", conditional, lambda joint: conditional(joint).T),
+    ("axis", marginal, lambda joint: joint.sum(axis=0)),
+    ("axis", conditional, lambda joint: joint / joint.sum(axis=0)),
+    ("unnormalised", conditional, lambda joint: joint / joint.max(axis=1, keepdims=True)),
+    ("normalised", weights, lambda *a: weights(*a) / weights(*a).sum()),
+    ("extra-axis", gradient, lambda *a: gradient(*a)[:, None]),
+    ("unsummed", loss, lambda t, X, y, s: (y - X @ t) ** 2 / (2 * s**2)),
+    ("summed", gradient, lambda *a: gradient(*a).sum()),
+    ("too-short", marginal, lambda joint: marginal(joint)[:-1]),
+    ("wrapped", gradient, lambda *a: (gradient(*a), "done")),
+    ("text", loss, lambda *a: f"{loss(*a):.3f}"),
+    ("fixed", loss, lambda *a: 3.25),
+    ("fixed", is_sorted, lambda xs: True),
+    ("one-sided", is_sorted, lambda xs: bool(np.all(np.diff(xs) > 0))),
+    ("unchanged", conditional, lambda joint: joint),
+    ("ignored", weights, lambda q, X, y, tau: weights(q, X, y, 1.0)),
+    ("misread", weights, lambda q, X, y, tau: weights(q, X, y, tau**0.5)),
+    ("skipped", loss, lambda t, X, y, s: loss(t, X[:-1], y[:-1], s)),
+    ("partly-used", weights, lambda q, X, y, tau: weights(q[0], X[:, :1], y, tau)),
+    ("one-feature", weights, lambda q, X, y, tau: np.exp(-((X - q).sum(axis=1) ** 2) / (2 * tau**2))),
+    (
+        "square-only",
+        marginal,
+        lambda j: marginal(j) if len(j) == j.shape[1] else marginal(j**2 / (j**2).sum()),
+    ),
+    ("overflow", sigmoid, lambda z: np.exp(z) / (1 + np.exp(z))),
+    ("extreme", sigmoid, lambda z: sigmoid(np.clip(z, -9, 9))),
+    ("not-finite", loss, lambda *a: np.log(-loss(*a))),
+    ("printed", loss, lambda *a: print(loss(*a))),
+    ("none", loss, lambda *a: None),
+    ("changed", conditional, in_place),
+    ("unrepeatable", loss, lambda *a, rng=np.random.default_rng(0): loss(*a) * rng.uniform(2, 3)),  # noqa: B008
+    ("import", sigmoid, lambda z: eval("np.exp(z)", {"z": z})),
+    ("undefined", sigmoid, lambda z: eval("z * scale", {"z": z})),
+    ("scalar-only", sigmoid, lambda z: 1 / (1 + math.exp(-z))),
+    ("array-condition", sigmoid, lambda z: 1 if z > 0 else 0),
+    ("matrix-shapes", gradient, lambda t, X, y, s: X @ (X @ t - y)),
+    ("broadcast-shapes", gradient, lambda t, X, y, s: X * t - y),
+    ("power", loss, lambda t, X, y, s: (y - X @ t) ^ 2),
+    ("index", marginal, lambda joint: joint[len(joint)]),
+]
+
+
+@pytest.mark.parametrize(("kind", "right", "answer"), WRONG, ids=[row[0] for row in WRONG])
+def test_a_common_fault_is_named(kind, right, answer):
+    assert exercise(right).cause(answer) == f"general:{kind}"
+
+
+@pytest.mark.parametrize(
+    ("scale", "named"),
+    [
+        (lambda X, sigma: 2, "by 2."),
+        (lambda X, sigma: -0.5, "by −1/2."),
+        (lambda X, sigma: 1 / len(X), "by 1/n. n is the number of rows of `X`."),
+        (lambda X, sigma: sigma**2, "by `sigma`²."),
+        (lambda X, sigma: 2 * sigma**2 / len(X), "by 2 × `sigma`²/n."),
+        (lambda X, sigma: 1 / np.log(10), "another base"),
+        (lambda X, sigma: 1.37, "by 1.37."),
+    ],
+)
+def test_a_factor_is_named(scale, named):
+    hint = exercise(loss).explain(lambda t, X, y, s: loss(t, X, y, s) * scale(X, s)).hint
+    assert named in hint.text
+
+
+def test_a_wrong_signature_is_told_from_a_wrong_call_inside():
+    def marginal_(joint, axis):
+        return joint.sum(axis)
+
+    assert exercise(marginal).cause(lambda joint: marginal_(joint)) is None
+    marginal_.__qualname__ = "marginal"
+    assert exercise(marginal).cause(marginal_) == "general:signature"
+
+
+def test_a_wrong_part_of_a_tuple_is_diagnosed():
+    def summary(xs):
+        return xs * 2, np.std(xs)
+
+    cases = [(np.random.default_rng(n).normal(size=n),) for n in range(3, 9)]
+    explanation = Exercise(summary, cases).explain(lambda xs: (xs * 2, np.var(xs)))
+    assert explanation.hint.cause == "general:square"
+    assert ")[1] gave" in explanation.message
+
+
+def test_a_relation_on_one_example_is_not_believed():
+    answer = lambda t, X, y, s: -loss(t, X, y, s) if len(y) == 12 else loss(t, X, y, s) + np.sin(y[0]) ** 2  # noqa: E731
+    assert exercise(loss).cause(answer) not in ("general:sign", "general:factor")
+
+
+@settings(max_examples=40)
+@given(st.sampled_from([loss, gradient]), st.floats(0.3, 3), st.floats(0.2, 0.9))
+def test_an_error_with_no_pattern_gets_no_hint(right, rate, size):
+    def answer(theta, X, y, sigma):
+        wobble = np.sin(rate * (sigma * X.sum() + y.sum() + np.sum(theta) + np.cumsum(theta)))
+        return right(theta, X, y, sigma) * (1 + size * (wobble if right is gradient else wobble[-1]))
+
+    assert exercise(right).cause(answer) is None
+
+
+def test_a_variable_gets_no_hint_that_gives_its_value_away():
+    def p_blue():
+        return 1 / 3
+
+    variable = Exercise(p_blue, [None], atol=1e-3)
+    assert variable.cause(lambda: 0.25) is None
+    assert variable.cause(lambda: 100 / 3) == "general:percent"
+    assert variable.explain(lambda: 0.25).message == "p_blue is 0.25, and should be 0.3333."
+
+
+@pytest.mark.parametrize("written", ["sigmod", "Sigmoid", "sig_moid", "sigmoid2"])
+def test_a_near_name_is_pointed_out(written):
+    assert f"`{written}`" in misspelt("sigmoid", ["np", written, "plot"]).text
+
+
+def test_an_unlike_name_is_not():
+    assert misspelt("sigmoid", ["sigma", "softmax", "np"]) is None

@@ -1,0 +1,53 @@
+"""Every message for students has its translation, and no translation outlives its message."""
+
+import re
+from string import Formatter
+
+import polib
+import pytest
+from babel.messages.extract import extract_from_dir
+from support import ROOT
+
+from grader.i18n import LOCALE, key
+from grader.loading.written import PLACEHOLDER
+
+METHODS = [("**.py", "python"), ("**.html", "jinja2.ext:babel_extract")]
+MAINLAND = re.compile("概率|似然|回歸|函數|數組|代碼|變量|默認|信息|循環|運行|字符串|返回|調用|[这为数错误]")
+
+
+@pytest.fixture(scope="module")
+def messages():
+    options = {"**.html": {"silent": "false"}}
+    found = (
+        row for folder in ("grader", "templates") for row in extract_from_dir(ROOT / folder, METHODS, options)
+    )
+    return {key(PLACEHOLDER), *(key(message) for _file, _line, message, *_rest in found if message)}
+
+
+@pytest.fixture(scope="module", params=sorted(LOCALE.glob("*.po")), ids=lambda path: path.stem)
+def translations(request):
+    entries = polib.pofile(str(request.param), check_for_duplicates=True).translated_entries()
+    return {key(entry.msgid): entry.msgstr for entry in entries}
+
+
+def placeholders(text):
+    return {(name, spec, conversion) for _text, name, spec, conversion in Formatter().parse(text) if name}
+
+
+def test_no_message_is_missing(messages, translations):
+    assert sorted(messages - translations.keys()) == []
+
+
+def test_no_translation_is_stale(messages, translations):
+    assert sorted(translations.keys() - messages) == []
+
+
+def test_placeholders_and_code_marks_are_kept(translations):
+    def marks(text):
+        return placeholders(text), set(re.findall("`[^`]+`", text))
+
+    assert [source for source, text in translations.items() if marks(source) != marks(text)] == []
+
+
+def test_chinese_uses_taiwans_terms():
+    assert MAINLAND.findall((LOCALE / "zh_TW.po").read_text(encoding="utf-8")) == []
