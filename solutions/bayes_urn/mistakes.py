@@ -355,6 +355,24 @@ def colour_ignores_the_box(prior, likelihood, n, rng):
 
 
 @mistake(of="simulate_draws")
+def always_the_first_row(prior, likelihood, n, rng):
+    """Every colour is drawn as if from box 0. Use the row of the box that the trial picked."""
+    return simulate_draws(prior, likelihood[[0] * len(prior)], n, rng)
+
+
+@mistake(of="simulate_draws")
+def numbered_from_one(prior, likelihood, n, rng):
+    """Your boxes and colours are numbered from 1. They are indices, and start at 0."""
+    return simulate_draws(prior, likelihood, n, rng) + 1
+
+
+@mistake(of="simulate_draws")
+def uniform_colours(prior, likelihood, n, rng):
+    """Your colours all come up equally often. Draw them with the probabilities in the box's row."""
+    return simulate_draws(prior, np.full_like(likelihood, 1 / likelihood.shape[1]), n, rng)
+
+
+@mistake(of="simulate_draws")
 def one_box_for_all(prior, likelihood, n, rng):
     """All your trials use the same box. Here each trial picks a box afresh."""
     box = rng.choice(len(prior), p=prior)

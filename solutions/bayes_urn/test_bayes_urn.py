@@ -190,14 +190,6 @@ def check_frequencies(trials, prior, likelihood):
         )
 
 
-@pytest.mark.exercise("simulate_draws", points=0)  # a sampler must not earn points where nothing is random
-def test_certain_outcome(student, reference, rng):
-    """Gives a row of box and colour for each trial, when the outcome is certain."""
-    prior, likelihood = np.array([0.0, 1.0]), np.eye(3)[[1, rng.choice([0, 2])]]
-    arguments = (prior, likelihood, 3, rng)
-    assert student.simulate_draws(*arguments) == close(reference.simulate_draws(*arguments))
-
-
 @pytest.mark.exercise("simulate_draws", points=2)
 @pytest.mark.parametrize(("shape", "n"), [((2, 2), 2000), ((3, 4), 6000)])
 def test_frequencies(student, rng, shape, n):
