@@ -91,7 +91,7 @@ def _is_scaled(pair: Pair) -> bool:
 
 def _times(amount: str, advice: str = "") -> str:
     seen = _("Your result is the right one multiplied by {factor}.").format(factor=amount)
-    return f"{seen} {advice or _('Check the constant factors in your formula.')}"
+    return f"{seen} " + (advice or _("Check the constant factors in your formula."))
 
 
 def _familiar(ratio: float, slack: float) -> str:

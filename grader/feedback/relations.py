@@ -185,7 +185,7 @@ def _unnormalised(pairs: list[Pair]) -> Hint | None:
     axis = meant[0]
     for other in axes:
         if all(pair.near(pair.got.sum(other), 1) for pair in pairs):
-            return general("axis", f"{ways[axis]} {instead[other]} {_('Check which axis you work along.')}")
+            return general("axis", f"{ways[axis]} {instead[other]} " + _("Check which axis you work along."))
     if holds(pairs, lambda pair: pair.near(pair.got / pair.got.sum(axis, keepdims=True), pair.want)):
         advice = _("Your proportions are right, so check what you divide by.")
     else:

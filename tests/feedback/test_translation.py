@@ -1,5 +1,6 @@
 """Every message for students has its translation, and no translation outlives its message."""
 
+import ast
 import re
 from string import Formatter
 
@@ -36,6 +37,14 @@ def placeholders(text):
 
 def test_no_message_is_missing(messages, translations):
     assert sorted(messages - translations.keys()) == []
+
+
+def test_no_message_hides_from_the_extractor(messages):
+    """Before Python 3.12, babel does not look inside an f-string."""
+    trees = (ast.parse(path.read_bytes()) for path in (ROOT / "grader").rglob("*.py"))
+    calls = (node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Call))
+    given = (call.args[0] for call in calls if getattr(call.func, "id", "") == "_")
+    assert {key(text.value) for text in given if isinstance(text, ast.Constant)} - messages == set()
 
 
 def test_no_translation_is_stale(messages, translations):
