@@ -6,11 +6,7 @@ from importlib.metadata import distribution
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from nbformat import writes
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
-
 from grader.authoring.release.publish import release
-from grader.authoring.release.stub import METADATA
 from grader.course.topic import Course, Topic
 from grader.errors import GradewellError
 from grader.loading.document import read_document
@@ -65,18 +61,13 @@ def new_topic(course: Course, name: str, notebook: bool = False) -> Topic:
     files = {file: _render(course, f"topic/{file}", title=title) for file in _TOPIC_FILES}
     files[f"test_{name.replace('-', '_')}.py"] = files.pop("test.py")
     if notebook:
-        files["solution.ipynb"] = _as_notebook(files.pop("solution.py"))
+        from grader.authoring.release.stub import as_notebook
+
+        script = read_document(files.pop("solution.py").encode(), "solution.py")
+        files["solution.ipynb"] = as_notebook(script.cells)
     (course.solutions / name).mkdir()
     for file, text in files.items():
         (course.solutions / name / file).write_text(text, encoding="utf-8", newline="\n")
     topic = course.topic(name)
     release(topic)
     return topic
-
-
-def _as_notebook(script: str) -> str:
-    cells = [
-        new_code_cell(cell.source) if cell.kind == "code" else new_markdown_cell(cell.source)
-        for cell in read_document(script.encode(), "solution.py").cells
-    ]
-    return f"{writes(new_notebook(cells=cells, metadata=METADATA))}\n"

@@ -51,7 +51,7 @@ from grader import close
 
 @pytest.mark.exercise("double", points=1)
 def test_double(student):
-    assert student.double(2) == 4
+    assert student.double(0) == 0
 
 @pytest.mark.exercise("distance", points=1)
 def test_distance(student, reference, rng):
@@ -61,6 +61,11 @@ def test_distance(student, reference, rng):
 @pytest.mark.exercise("count_down", points=1)
 def test_count_down(student):
     assert student.count_down(3) == close(0)
+
+@pytest.mark.hidden
+@pytest.mark.exercise("count_down", points=1)
+def test_count_down_from_four(student):
+    assert student.count_down(4) == close(0)
 
 @pytest.mark.exercise("identity", points=1)
 def test_identity(student):
@@ -83,6 +88,16 @@ def adds(a, b):
 def adds_again(a, b):
     """Do not add."""
     return (b + a) ** 2
+
+@mistake(of="count_down")
+def unchanged(n):
+    """Count down."""
+    return n
+
+@mistake(of="count_down")
+def always_three(n):
+    """Only the hidden test tells this from `unchanged`."""
+    return 3
 '''
 ALTERNATIVES = """
 from grader import alternative, equivalent
@@ -125,7 +140,7 @@ def faulty(tmp_path_factory):
         r"as_text \(of double\), on seed 1 and 2 more, fails test_double",
         r"mistakes\.py:3: squares \(of double\), on seed 1 and 2 more, passes every test",
         r"adds_again \(of distance\).* gets the hint of adds",
-        r'solution\.py:4: .*of="double", mutant="2 \* x -> 2 \+ x"|solution\.py:\d+: .*of="count_down"',
+        r'solution\.py:4: survives: of="double", mutant="2 \* x -> 3 \* x"',
         r"alternatives\.py:8: .*a - b -> a \+ b.* caught",
         r"alternatives\.py:9: .*no mutant",
         r"solution\.py:33: this cell stops it: NameError",
@@ -134,6 +149,7 @@ def faulty(tmp_path_factory):
         r"t\.ipynb is missing, edited or out of date",
         r"assignments/t/backup\.zip: old\.py holds the solution of double",
         r"assignments/answers\.ipynb holds the solution of distance",
+        r"always_three .*always_three in the grade, and \w+ in the self-check",
         r"ok +the reference scores full marks on 3 seeds",
     ],
 )
@@ -162,11 +178,12 @@ def test_flaky(student, rng):
         "dying/solution.py": double,
         "dying/test_t.py": "import os\nos._exit(0)",
         "unsound/solution.py": double,
+        "unsound/test_more.py": "import pytest\npytest.importorskip('absent')\n" + unsound,
         "unsound/test_t.py": "import pytest\n" + unsound,
     }
     done = grader("verify", "--course", write(tmp_path / "solutions", files).parent)
     assert done.returncode == 1
-    for finding in ("dying: FAILED", "ended its process", "unsound: FAILED", "test_skipped", "test_flaky"):
+    for finding in ("ended its process", "test_skipped is skipped", "test_flaky, on seed", "test_more.py"):
         assert finding in done.stdout
 
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from grader.authoring.release import cuts
 from grader.authoring.release.cuts import Cut
-from grader.authoring.release.lesson import Statement, span, uses
+from grader.authoring.release.lesson import Statement, definitions, span, uses
 from grader.authoring.release.publish import Edition
 from grader.authoring.verify.mutants import mutants_of
 from grader.course.catalogue import Answer
@@ -99,11 +99,13 @@ class _Student:
                     yield targets[-1], Cut(*span(targets[-1].node), [ast.unparse(node)])
 
     def typo(self, line: str) -> list[Slip]:
-        """A line slipped in at the top of the last function that is asked for."""
+        """A line slipped in at the top of the last function or class that is asked for."""
         blanks = self.edition.blanks
         for statement in reversed(blanks.solution_of(blanks.graded)):
-            if isinstance(statement.node, ast.FunctionDef) and statement.binds & blanks.graded:
-                first = span(blanks.removed_in(statement.node)[0])[0]
+            bodies = [cuts.body_of(f) for d in definitions(statement.node) for f in cuts.functions_of(d)]
+            removed = [node for body in bodies for node in body if blanks.removed_in(node)]
+            if removed and statement.binds & blanks.graded:
+                first = span(removed[0])[0]
                 written = statement.cell.source.split("\n")[first - 1]
                 return [(statement, Cut(first, first, [cuts.indent(statement.cell, first) + line, written]))]
         return []

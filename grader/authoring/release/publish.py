@@ -2,21 +2,20 @@
 
 import zipfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import nbformat
-
 from grader.authoring.release.blanks import Blanks
 from grader.authoring.release.lesson import Lesson
-from grader.authoring.release.stub import Draft, make_stub
 from grader.authoring.release.translation import update_catalogue
 from grader.course.topic import Course, Topic, files_in
+from grader.errors import Unreadable
 from grader.judge.judge import Judge
+from grader.loading.document import read_document
 from grader.loading.source import SELF_CHECK
-
-PUBLIC_SEED = 0
+from grader.selfcheck import embed
+from grader.selfcheck.record import PUBLIC_SEED
 
 
 @dataclass(frozen=True)
@@ -43,8 +42,9 @@ class Edition:
         return f"{self.topic.name}.ipynb" if lang == "en" else f"{self.topic.name}.{lang}.ipynb"
 
     def notebook(self, lang: str) -> bytes:
-        stub = make_stub(Draft(self.blanks, self.exercises, self._setup(lang)), lang)
-        return f"{nbformat.writes(stub)}\n".encode()
+        from grader.authoring.release.stub import Draft, make_stub  # nbconvert takes seconds to import
+
+        return make_stub(Draft(self.blanks, self.exercises, self._setup(lang)), lang).encode()
 
     def files(self) -> dict[str, bytes]:
         files = {self.notebook_name(lang): self.notebook(lang) for lang in self.topic.languages}
@@ -73,10 +73,12 @@ class Edition:
         """A released cell that is still right is kept: a new one would differ in its last digits."""
         if not self.exercises:
             return ""
-        return (
-            f"# {SELF_CHECK}\nfrom grader.selfcheck.pending import install\n"
-            "install(get_ipython(), [])\ncheck = print"
-        )
+        with suppress(OSError, Unreadable):
+            path = self.folder / self.notebook_name(lang)
+            for cell in read_document(path.read_bytes(), path.name).cells:
+                if SELF_CHECK in cell.source and embed.is_current(cell.source, self.judge, lang):
+                    return cell.source
+        return embed.setup_cell(self.judge, lang)
 
 
 @contextmanager

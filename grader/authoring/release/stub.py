@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -21,7 +21,7 @@ from grader.loading import written
 from grader.loading.document import Cell
 
 _NEW_CELL = {"code": new_code_cell, "markdown": new_markdown_cell, "raw": new_raw_cell}
-METADATA = {
+_METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},
 }
@@ -148,7 +148,7 @@ def _shows(prose: str, attachment: str) -> bool:
     return any(f"attachment:{name}" in prose for name in (attachment, attachment.replace(" ", "%20")))
 
 
-def make_stub(draft: Draft, lang: str) -> NotebookNode:
+def make_stub(draft: Draft, lang: str) -> str:
     """Only a cell's text and pasted images are carried over, so no output or metadata can leak."""
     lesson = draft.blanks.lesson
     cells = [_NEW_CELL[cell.kind](cell.source, metadata={"number": cell.number}) for cell in lesson.cells]
@@ -156,9 +156,15 @@ def make_stub(draft: Draft, lang: str) -> NotebookNode:
         saved = nbformat.reads(lesson.topic.solution.read_text(encoding="utf-8-sig"), as_version=4)
         for cell, original in zip(cells, saved.cells, strict=True):
             cell.attachments = original.get("attachments", {})
-    notebook: NotebookNode = new_notebook(metadata=METADATA)
+    notebook: NotebookNode = new_notebook(metadata=_METADATA)
     notebook.cells = cells
     with speaking(lesson.topic.messages(lang)):
         for step in STEPS:
             notebook, _resources = step(draft)(notebook, {})
-    return notebook
+    return f"{nbformat.writes(notebook)}\n"
+
+
+def as_notebook(cells: Iterable[Cell]) -> str:
+    """A script's cells as they stand, for an author who would rather work in Jupyter."""
+    made = [_NEW_CELL[cell.kind](cell.source) for cell in cells]
+    return f"{nbformat.writes(new_notebook(cells=made, metadata=_METADATA))}\n"

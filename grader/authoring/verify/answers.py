@@ -1,31 +1,36 @@
 """Prove that a topic's tests pass right answers and catch wrong ones, whatever the seed."""
 
+import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from grader.authoring.release.publish import Edition
 from grader.authoring.verify.claim import Claim, failure
 from grader.course.catalogue import Answer
 from grader.course.markers import where
 from grader.judge.judge import Judge
-from grader.results import ExerciseResult, Verdict
+from grader.results import Verdict
 
+SKIPPED = "is skipped"
 HINT_SEEDS = 3  # working out a hint costs far more than a verdict
 
 
 def everything_is_tested(edition: Edition) -> Claim:
     topic, judge = edition.topic, edition.judge
-    problems = [f"{test} {why}" for test, why in judge.faults.items()]
-    tests = b"".join(path.read_bytes() for path in topic.tests).decode(errors="replace")
+    problems = [f"{case} {why}." for case, why in judge.faults.items() if why == SKIPPED]
+    tests = {path: path.read_text(encoding="utf-8", errors="replace") for path in topic.tests}
+    ran = {case.path.name for exercise in judge.exercises for test in exercise.tests for case in test.cases}
+    for path, code in tests.items():
+        if path.name not in ran and re.search(r"(?m)^[^#]*mark\.exercise", code):
+            problems.append(f"{path} is skipped: pytest collects none of its tests.")
     for statement in edition.blanks.untested():
-        serves_the_tests = any(f"reference.{name}" in tests for name in statement.binds)
+        serves_the_tests = any(
+            f"reference.{name}" in code for code in tests.values() for name in statement.binds
+        )
         if statement.binds and not (serves_the_tests and statement in edition.blanks.helpers):
             place = where(topic.solution, statement.cell, statement.node.lineno)
             problems.append(f"{place}: no test grades {', '.join(sorted(statement.binds))}.")
-    count = sum(len(exercise.tests) for exercise in judge.exercises)
-    return Claim(
-        f"every exercise has a test, and none is skipped ({len(judge.exercises)} with {count})", problems
-    )
+    return Claim("every exercise has a test, and no test is skipped", problems)
 
 
 class Trials:
@@ -56,21 +61,22 @@ class Trials:
                 (seed, what), more = found[0], f" and {len(found) - 1} more" * (len(found) > 1)
                 yield f"{who}, on seed {seed}{more}, {what}"
 
-    def _try(
-        self, exercise: str, code: Callable[..., object] | None, explain: bool = False
-    ) -> ExerciseResult:
-        return self.judge.try_answer(exercise, code, explain=explain)
-
     def _try_all(self, seed: int) -> Iterator[tuple[str, str, str]]:
-        for exercise in self.judge.exercises:
-            if (result := self._try(exercise.name, None)).verdict is not Verdict.PASSED:
+        judge, sound = self.judge, set()  # nothing can be learnt from tests that the reference fails
+        yield from (("reference", case, why) for case, why in judge.faults.items() if why != SKIPPED)
+        for exercise in judge.exercises:
+            result = judge.try_answer(exercise.name, None, explain=False)
+            if result.verdict is Verdict.PASSED:
+                sound.add(exercise.name)
+            elif result.verdict is not Verdict.GRADER_ERROR:
                 yield "reference", exercise.name, f"fails {failure(result)}"
-        for answer in self.judge.catalogue.alternatives:
-            if (result := self._try(answer.of, answer.code)).verdict is not Verdict.PASSED:
+        for answer in (answer for answer in judge.catalogue.alternatives if answer.of in sound):
+            result = judge.try_answer(answer.of, answer.code, explain=False)
+            if result.verdict is not Verdict.PASSED:
                 yield "alternatives", described(answer), f"fails {failure(result)}"
         explain = seed in self.seeds[:HINT_SEEDS]
-        for answer in self.judge.catalogue.mistakes:
-            result = self._try(answer.of, answer.code, explain)
+        for answer in (answer for answer in judge.catalogue.mistakes if answer.of in sound):
+            result = judge.try_answer(answer.of, answer.code, explain=explain)
             if result.verdict is Verdict.PASSED:
                 yield "mistakes", described(answer), "passes every test."
             elif result.verdict is Verdict.GRADER_ERROR:

@@ -12,6 +12,8 @@ from pathlib import PurePosixPath
 from grader.authoring.release.lesson import span
 from grader.authoring.release.publish import Edition
 from grader.course.topic import Course, files_in
+from grader.loading.source import SELF_CHECK
+from grader.selfcheck import embed
 
 _TELLING = 12  # characters; anything shorter, such as `return x`, could be anywhere by chance
 _ARCHIVE_DEPTH = 2
@@ -59,6 +61,8 @@ def _texts(name: str, content: bytes, depth: int = 0) -> Iterator[tuple[str, str
         if PurePosixPath(name).suffix == ".ipynb":
             strings = list(_strings(json.loads(content)))
             text = "\n".join(strings)
+            for setup in (string for string in strings if SELF_CHECK in string):
+                packed |= embed.contents(setup)
         elif PurePosixPath(name).suffix == ".zip" and depth < _ARCHIVE_DEPTH:
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
                 packed = {member: archive.read(member) for member in archive.namelist()}

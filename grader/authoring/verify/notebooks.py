@@ -63,5 +63,5 @@ def _matches_source(edition: Edition, files: dict[str, bytes]) -> Claim:
         messages = topic.messages(lang)
         if left := [text for text in wanted if i18n.key(text) not in messages]:
             example = i18n.key(left[0])[:50]
-            notes.append(f"{len(left)} texts stay in English in {lang}, such as {example!r}.")
+            notes.append(f"Texts with no {lang} translation: {len(left)}, such as {example!r}.")
     return Claim(text, problems, notes)

@@ -3,9 +3,8 @@
 import io
 import json
 import time
-import warnings
 from collections.abc import Iterator
-from contextlib import chdir, redirect_stdout, suppress
+from contextlib import redirect_stdout, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -37,9 +36,9 @@ def _answers(edition: Edition, exercise: str, mutant: Mutant | None) -> dict[str
         cells = [replace(cell, source=cuts.apply(cell, [mutant.cut()])) if c is cell else c for c in cells]
     source = Source(replace(edition.topic.document, cells=tuple(cells)), reference.helpers)
     program, workspace = source.program(names - reference.functions, names & reference.functions), Workspace()
-    with chdir(edition.topic.folder), reference.importable(), redirect_stdout(io.StringIO()):
+    with edition.judge.at_work(), reference.importable(), redirect_stdout(io.StringIO()):
         for step in program.steps:
-            with suppress(Exception, SystemExit), warnings.catch_warnings(action="ignore"):
+            with suppress(Exception, SystemExit):
                 workspace.run(step.code)
     workspace.finish(program.functions)
     return {name: workspace.names.get(name) for name in names}
@@ -81,9 +80,10 @@ def _problems(edition: Edition, exercise: str, mutants: list[Mutant]) -> Iterato
             place = where(edition.topic.solution, mutant.statement.cell, mutant.line)
             yield f'{place}: survives: of="{exercise}", mutant={json.dumps(mutant.text, ensure_ascii=False)}'
     surviving = [mutant.text for mutant in survivors]
+    unexcused = set(surviving) - {entry.mutant for entry in excuses}
     for entry in excuses:
         if entry.mutant not in {mutant.text for mutant in mutants}:
-            advice = nearest(entry.mutant, surviving) if surviving else "Remove this line."
+            advice = nearest(entry.mutant, unexcused) if unexcused else "Remove this line."
             yield f"{entry.where}: {exercise} has no mutant {entry.mutant!r}. {advice}"
         elif entry.mutant not in surviving:
             yield f"{entry.where}: {entry.mutant!r} is caught, so it is not equivalent. Remove this line."
@@ -96,7 +96,7 @@ def mutants_are_caught(edition: Edition) -> Claim:
     problems = [
         problem for exercise in mutants for problem in _problems(edition, exercise, mutants[exercise])
     ]
-    advice = "Add a test that catches a survivor, or put equivalent(of=..., mutant=..., reason=...) in alternatives.py."
+    advice = "Catch each survivor with a test, or excuse it with equivalent(...) in alternatives.py."
     count, excused = sum(map(len, mutants.values())), len(edition.judge.catalogue.equivalents)
     text = f"mutants are caught ({count}, of which {excused} marked as equivalent)"
     return Claim(text, problems, [advice] * any("survives:" in problem for problem in problems))
