@@ -38,7 +38,9 @@ class Effects:
     inspects: set[str] = field(default_factory=set)  # read for some other purpose than to call it
     binds: set[str] = field(default_factory=set)
     binds_later: set[str] = field(default_factory=set)  # through `global`
-    changes: set[str] = field(default_factory=set)  # their objects, or parts of them, are stored into
+    borrows: set[str] = field(default_factory=set)  # bound to what may have been there before
+    fills: set[str] = field(default_factory=set)  # their own objects are stored into, as by `a[i] = 0`
+    changes: set[str] = field(default_factory=set)  # anything that they hold may be stored into
     patches: set[str] = field(
         default_factory=set
     )  # stored into directly: counts for a module or function too
@@ -90,6 +92,8 @@ class Scope:
         total.inspects |= seen.inspects & names
         total.shares |= seen.shares & names
         total.renames |= seen.renames & names
+        total.borrows |= bound & self.borrowed
+        total.fills |= resolve(seen.fills)
         total.changes |= resolve(seen.changes)
         total.patches |= resolve(seen.patches)
         total.dotted.update(pair for pair in seen.dotted if pair[0] in names)

@@ -98,6 +98,8 @@ class ExpressionScanner(Recorder):
             return path, self.read(path[0])
         if path[0]:
             self.scope.seen.dotted.add((path[0], path[1]))
+        if path[-1] in vocabulary.FRESH_METHODS:  # as in `default_rng(0).normal()`
+            return path, self.consume(node)
         return path, self.visit(node)
 
     def on_Call(self, node: ast.Call, *, discarded: bool = False, consumed: bool = False) -> Roots:
@@ -122,15 +124,14 @@ class ExpressionScanner(Recorder):
                 seen.changes |= receiver | given
                 fresh = False
         self.total.traits.update(traits_of_call(path, node))
-        if name in vocabulary.RESTLESS and not consumed:
+        if name in vocabulary.RESTLESS and not consumed and path[-2:] != ["np", "repeat"]:
             self.total.traits.add(Trait.RESTLESS)
         if path[0] and patches_its_root(path):
             seen.patches.add(path[0])
         if name in ("setattr", "delattr"):
             seen.patches |= given
-        if not path[0]:
-            receiver |= UNKNOWN if receiver else NOTHING
-        seen.calls.add(Call(path[0], "" if is_bare else name, receiver, given, discarded))
+        inner = UNKNOWN if receiver and (not path[0] or len(path) > 2) else NOTHING  # `a[0].f()`, `a.b.f()`
+        seen.calls.add(Call(path[0], "" if is_bare else name, receiver | inner, given, discarded))
         if fresh:
             return NOTHING
         roots = self.join(receiver, given)

@@ -1,12 +1,14 @@
 """Which statements may change what a name holds without binding it. Everything here errs towards "may"."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Set
 from functools import cached_property
 
 from grader.loading import vocabulary
 from grader.loading.effects import BORROWED, Call, Effects, Trait
 from grader.loading.forms import Form
 from grader.loading.outline import Outline, package
+
+_CONTAINERS = frozenset(("dict", "list", "set"))  # `list.append(items, 1)` changes its argument
 
 
 class Influence:
@@ -21,15 +23,20 @@ class Influence:
     def changers(self, name: str, changeable: bool) -> set[int]:
         """`changeable` is false for a function, library or constant, which merely using does not change."""
         if (name, changeable) not in self._changers:
-            outline = self._outline
-            family = {name}
-            if name in outline.imported:
-                family |= outline.imported_from(set(map(package, outline.imported[name])))
-            found = self._patchers(family) | self.actors(Trait.WRITES_ANYTHING)
-            if changeable or name in outline.bound_in_calls or name in self._with_attributes:
-                found |= self._mutators({name} | (family & self._data))
+            found = self._patchers(self._family(name)) | self.actors(Trait.WRITES_ANYTHING)
+            if changeable or name in self._outline.bound_in_calls or name in self._with_attributes:
+                found |= self._mutators({name} | (self._family(name) & self._data))
             self._changers[name, changeable] = found
         return self._changers[name, changeable]
+
+    def patchers(self, name: str) -> set[int]:
+        """The statements that store into a function, class or library. For data, sharing covers this."""
+        return set() if name in self._data else self.changers(name, False)
+
+    def _family(self, name: str) -> set[str]:
+        """The name, and all others that were imported from the same package."""
+        packages = set(map(package, self._outline.imported.get(name, ())))
+        return {name} | self._outline.imported_from(packages) if packages else {name}
 
     def actors(self, trait: Trait) -> set[int]:
         """The statements that have this effect when they run."""
@@ -65,19 +72,40 @@ class Influence:
         """The statements that may change one of these objects, or anything that shares a part with one."""
         # A function joins the group only as a way to the mutable globals that it may return or store.
         group = self._spread(names, lambda effects: effects.shares & self._holders)
-        targets = names | (group & self._data)
-        restless = self._is_restless(targets)
-        origins = []
-        for position in self._outline.mentioning(group):
-            effects = self._effects[position]
-            changed = self._changed_by(effects, self._changing_arguments) | (effects.binds_later & names)
-            if BORROWED in changed:
-                changed |= effects.shares - {self._statements[position].defines}
-            if restless:
-                changed |= effects.reads | effects.reads_later
-            if not changed.isdisjoint(targets) or not changed.isdisjoint(group - effects.binds):
-                origins.append(position)
-        return self._set_off(origins)
+        users = self._outline.mentioning(group)
+        # Filling a list of results changes nothing in `names`, unless that list has gone into them.
+        apart = self._own - names
+        while True:
+            origins = {position for position in users if self._changes(position, names, group, apart)}
+            found = self._set_off(origins)
+            makers = self._makers(names, origins | found)
+            parts = {name for effects in makers for name in effects.shares}
+            if apart.isdisjoint(parts):
+                break
+            apart = apart - parts
+        if not self._figures.isdisjoint(names):  # pyplot draws on whichever figure is current
+            return self._set_off(users | self._outline.mentioning(self._figures))
+        if any(Trait.RESTLESS in each.traits or each.mentions & self._restless_makers for each in makers):
+            return self._set_off(users)  # an iterator, say, changes when it is read
+        return found
+
+    def _changes(self, position: int, names: set[str], group: set[str], apart: set[str]) -> bool:
+        statement = self._statements[position]
+        effects = statement.effects
+        changed = self._changed_by(effects, self._changing_arguments, apart) | (effects.binds_later & names)
+        if BORROWED in changed:
+            changed |= effects.shares - {statement.defines}
+        return not changed.isdisjoint(group)
+
+    def _makers(self, names: set[str], changers: set[int]) -> list[Effects]:
+        """The statements that may have put something into these objects, at any remove."""
+        seen: set[int] = set()
+        new = changers | self._binding(names)
+        while new:
+            seen |= new
+            parts = {name for position in new for name in self._effects[position].shares & self._holders}
+            new = self._binding(parts) - seen
+        return [self._effects[position] for position in seen]
 
     def _spread(self, names: set[str], linked: Callable[[Effects], set[str]]) -> set[str]:
         """`names`, and all that statements link to them, at any remove."""
@@ -101,20 +129,21 @@ class Influence:
             found |= new
         return {position for position in found if self._statements[position].form is not Form.DEFINITION}
 
-    def _is_restless(self, names: set[str]) -> bool:
-        """Whether one of them may be an iterator, or some other object that reading can change."""
-        return any(
-            not names.isdisjoint(effects.shares)
-            and (Trait.RESTLESS in effects.traits or not self._restless_makers.isdisjoint(effects.mentions))
-            for effects in (self._effects[position] for position in self._outline.mentioning(names))
-        )
+    def _binding(self, names: set[str]) -> set[int]:
+        users = ((position, self._effects[position]) for position in self._outline.mentioning(names))
+        return {position for position, each in users if not names.isdisjoint(each.binds | each.binds_later)}
 
-    def _changed_by(self, effects: Effects, changing: set[str]) -> set[str]:
-        self._outline.spend(5 * len(effects.calls) + len(effects.changes) + len(effects.mentions))
-        return effects.changes.union(*(self._changed_by_call(call, changing) for call in effects.calls))
+    def _changed_by(self, effects: Effects, changing: set[str], apart: Set[str] = frozenset()) -> set[str]:
+        """`changing` holds the functions that may change what they are given. Filling `apart` is ignored."""
+        self._outline.spend(5 * len(effects.calls) + len(effects.mentions))
+        changed = effects.changes | (effects.fills - apart)
+        for call in effects.calls:
+            fills = call.method in vocabulary.CHANGES_ONLY_ITSELF and BORROWED not in call.receiver
+            if not (fills and call.root in apart):
+                changed |= self._changed_by_call(call, changing)
+        return changed
 
     def _changed_by_call(self, call: Call, changing: set[str]) -> frozenset[str]:
-        """`changing` holds the notebook's functions that may change what they are given."""
         outline, root, method = self._outline, call.root, call.method
         if root in outline.imported and root not in self._data:
             modules = outline.imported[root]
@@ -124,6 +153,8 @@ class Influence:
             harmless = not for_effect and names.isdisjoint(vocabulary.CHANGES_ARGUMENT)
         elif method in vocabulary.HARMLESS_METHODS and method not in self._methods:
             harmless = True
+        elif method in vocabulary.CHANGES_ONLY_ITSELF and method not in self._methods:
+            return call.receiver if call.receiver.isdisjoint(_CONTAINERS) else call.given
         elif method or not root or root in self._data:
             return call.receiver | call.given
         elif root in outline.functions:
@@ -148,6 +179,20 @@ class Influence:
         users = (each.effects for each in self._statements if each.form is Form.DEFINITION)
         gateways = {name for e in users if not self._data.isdisjoint(e.mentions) for name in e.binds}
         return self._data | self._outline.with_callers(gateways)
+
+    @cached_property
+    def _own(self) -> set[str]:
+        """The names that are only ever bound to new objects, as by `losses = []`."""
+        return self._data.difference(*(effects.borrows for effects in self._effects))
+
+    @cached_property
+    def _figures(self) -> set[str]:
+        """The plotting libraries, the functions that use them, and all that was made with either."""
+        names = self._outline.with_callers(self._outline.imported_from(vocabulary.FIGURES))
+        for effects in self._effects:
+            if not names.isdisjoint(effects.shares):
+                names |= effects.binds
+        return names
 
     @cached_property
     def _restless_makers(self) -> set[str]:

@@ -92,7 +92,10 @@ class Recorder:
     def store_into(self, target: ast.Subscript | ast.Attribute, roots: Roots) -> None:
         seen, holder = self.scope.seen, self.visit(target.value)
         seen.shares |= holder | roots
-        seen.changes |= holder if isinstance(target.value, ast.Name) else holder | UNKNOWN
+        if isinstance(target.value, ast.Name):
+            seen.fills |= holder
+        else:
+            seen.changes |= holder | UNKNOWN
         if isinstance(target, ast.Subscript):
             self.visit(target.slice)
         root = target.value

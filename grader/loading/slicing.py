@@ -68,6 +68,8 @@ class Slicer:
         names.update(effects.reads, later)
         for name in effects.reads:
             yield from ((provider, moment) for provider in self._providers(name, position, False))
+            # An instance feels what is done to its class after it was made.
+            yield from ((each, moment) for each in self._influence.patchers(name) if position < each < moment)
         for name in later:
             only_called = name in effects.reads_later and name not in effects.inspects
             yield from ((provider, moment) for provider in self._providers(name, moment, only_called))

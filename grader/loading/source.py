@@ -37,7 +37,7 @@ class Source:
         self.defined = self._outline.defined
         self.callables = tuple(dict.fromkeys(each.defines for each in self._statements if each.defines))
         if document.is_script and not self.defined and not self._faults:
-            self._refuse_prose()
+            self._refuse_prose(document)
 
     def program(self, values: Iterable[str], functions: Iterable[str]) -> Program:
         """What to run for these graded names. `functions` are those that the reference has as callables."""
@@ -126,13 +126,15 @@ class Source:
                 return None
         return self._faults[name]
 
-    def _refuse_prose(self) -> None:
+    def _refuse_prose(self, document: Document) -> None:
         """Text that was merely named .py must not get a zero that looks earned."""
         faults = [(passage, fault) for passage in self._passages for fault in passage.analysis.faults]
         if faults and not any(effects.calls or effects.imports for effects in self._outline.effects):
             passage, fault = faults[0]
             message = _("The file is not Python code (line {line}: {error}).")
             raise Unreadable(message.format(line=passage.place(fault.line).line, error=fault.message))
+        if not self._statements and all(cell.kind == "code" for cell in document.cells):
+            raise Unreadable(_("The file holds only comments, and no code."))
 
 
 def _only_called(program: Outline) -> frozenset[str]:

@@ -10,7 +10,8 @@ CALM = _words("""
     __future__ abc bisect cmath collections copy dataclasses enum fractions functools heapq itertools json
     math numbers numpy operator pandas pprint re scipy statistics string textwrap time typing
 """)
-DRAWING = _words("IPython matplotlib mpl_toolkits plotly pylab seaborn tqdm")
+FIGURES = _words("matplotlib mpl_toolkits plotly pylab seaborn")
+DRAWING = FIGURES | _words("IPython tqdm")
 WELL_KNOWN = (
     CALM
     | DRAWING
@@ -75,12 +76,25 @@ HARMLESS_BUILTINS = FRESH_BUILTINS | _words("""
     dict display divmod enumerate filter frozenset help list map max min pow reversed set sorted sum tuple
     type zip
 """)
-# Methods that change neither their object nor their arguments, or else only a figure.
-HARMLESS_METHODS = (FRESH_METHODS - _words("integers normal rand randn random uniform")) | _words("""
-    all annotate any astype axhline axvline bar barh contour contourf copy count describe errorbar
-    fill_between flatten get head hist imshow index info item items join keys max min plot ravel reshape
-    scatter set_title set_xlabel set_xticks set_ylabel set_yticks squeeze tail text tolist transpose values
+_DRAWING_METHODS = _words("""
+    add_patch annotate axhline axis axvline bar barh boxplot clabel colorbar contour contourf errorbar
+    fill_between grid hist hlines imshow legend loglog pcolormesh plot plot_surface quiver savefig scatter
+    semilogx semilogy set set_aspect set_title set_xlabel set_xlim set_xscale set_xticklabels set_xticks
+    set_ylabel set_ylim set_yscale set_yticklabels set_yticks suptitle text tight_layout vlines
 """)
+_SAMPLING_METHODS = _words(
+    "binomial choice integers multivariate_normal normal permutation rand randn random uniform"
+)
+# Methods that change neither their object nor their arguments, or else only a figure.
+HARMLESS_METHODS = (
+    (FRESH_METHODS - _SAMPLING_METHODS)
+    | _DRAWING_METHODS
+    | _words("""
+    all any astype copy count describe flatten get head index info item items join keys max min ravel
+    reshape squeeze tail tolist transpose values
+""")
+)
+CHANGES_ONLY_ITSELF = CONTAINER_CHANGES | _SAMPLING_METHODS | _words("add discard fill reverse sort")
 
 SCALAR_FUNCTIONS = _words("abs cos exp finfo float float64 Fraction int log log10 log2 sin sqrt")
 SCALAR_ATTRIBUTES = _words("e eps epsilon float_info inf max min nan pi tau tiny")

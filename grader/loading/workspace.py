@@ -5,8 +5,9 @@ This runs in the sandboxed child, so it imports only the standard library.
 
 import builtins
 import sys
-from collections.abc import Iterable
-from types import CodeType, ModuleType
+import time
+from collections.abc import Coroutine, Iterable
+from types import CodeType, ModuleType, SimpleNamespace
 from typing import Any
 
 _CO_COROUTINE = 0x80  # inspect.CO_COROUTINE, without the cost of importing inspect
@@ -26,9 +27,7 @@ class Workspace:
         try:
             outcome = eval(code, self.names)
             if code.co_flags & _CO_COROUTINE:
-                import asyncio
-
-                asyncio.run(outcome)
+                _await(outcome)
         finally:
             sys.modules["__main__"] = main
             self._callables.update({name: value for name, value in self.names.items() if callable(value)})
@@ -40,6 +39,23 @@ class Workspace:
                 self.names[name] = self._callables[name]
             elif name in self.names and hasattr(builtins, name):
                 del self.names[name]
+
+
+def _await(statement: Coroutine[Any, Any, None]) -> None:
+    """Run a top-level `await`. The usual loop wakes itself through a socket, and the sandbox allows none."""
+    import asyncio
+
+    class PollingLoop(asyncio.BaseEventLoop):
+        _selector = SimpleNamespace(select=lambda timeout: time.sleep(0 if timeout == 0 else 0.001))
+
+        def _process_events(self, _events: None) -> None:
+            """There is no input or output to wait for."""
+
+        def _write_to_self(self) -> None:
+            """It never sleeps long enough to need waking."""
+
+    with asyncio.Runner(loop_factory=PollingLoop) as runner:
+        runner.run(statement)
 
 
 class _Shell:

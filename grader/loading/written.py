@@ -5,7 +5,7 @@ A person reads what is found, so stray text costs nothing, while a missed answer
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import islice, pairwise
 
 from grader import i18n
@@ -23,6 +23,7 @@ _TITLE = re.compile(r"#++ [^\n:：]{0,80}[:：] ?([^\n(（]{1,200}?) ?[(（][^\n
 _MARKER = re.compile(r"your answer[ *_]{0,5}[(（]([^()（）\n]{1,200})[)）][*_:：]{0,5}", re.IGNORECASE)
 _HEADING = re.compile(r"\s*+(?:#{1,6} |<h[1-6]|\*\*(?:Written answer|Question|Exercise))")
 _NEARBY = 4  # cells between a prompt and its marker
+_ALL = slice(None)
 
 
 def marker(name: str) -> str:
@@ -44,11 +45,14 @@ def find_answer(
     """
     search = _Search(document, question_name, lesson)
     marked = list(search.after_markers())
-    asked = list(search.after_prompt(prompt))
     if marked:  # the answer may have gone between the two
-        asked = [(index, rest) for index, rest in asked if 0 <= marked[0][0] - index <= _NEARBY]
-    elif not asked:
-        asked = list(search.after_prompt(prompt.strip().rpartition("\n\n")[2])) or list(search.after_title())
+        asked = list(search.after_prompt(prompt, slice(max(marked[0][0] - _NEARBY, 0), marked[0][0] + 1)))
+    else:
+        asked = (
+            list(search.after_prompt(prompt))
+            or list(search.after_prompt(prompt.strip().rpartition("\n\n")[2]))
+            or list(search.after_title())
+        )
     starts = asked + marked
     if not starts:
         return None
@@ -64,7 +68,7 @@ class _Search:
         self._cells = document.cells
         self._texts = [_prose(cell) for cell in self._cells]
         self._name = name
-        self._lesson = tuple(lesson)
+        self._known, self._openings = _outline(tuple(lesson))
 
     def after_markers(self) -> Iterator[tuple[int, str]]:
         for index, text in enumerate(self._texts):
@@ -72,11 +76,11 @@ class _Search:
                 if found and self._is_ours(found):
                     yield index, text[found.end() : following.end() if following else None]
 
-    def after_prompt(self, prompt: str) -> Iterator[tuple[int, str]]:
+    def after_prompt(self, prompt: str, among: slice = _ALL) -> Iterator[tuple[int, str]]:
         """Only its letters are compared, since spacing and markup may have changed."""
         wanted = _letters(prompt)
         closing = len("".join(re.split(r"[^\W_]", prompt)[-1].split()))  # signs after its last letter
-        for index, text in enumerate(self._texts if wanted else ()):
+        for index, text in list(enumerate(self._texts))[among] if wanted else ():
             if (offset := _letters(text).find(wanted)) >= 0:
                 last = next(islice(re.finditer(r"[^\W_]", text.lower()), offset + len(wanted) - 1, None))
                 yield index, re.sub(rf"^(?:\s*+(?:[^\w\s]|_)){{0,{closing}}}[*_]*+", "", text[last.end() :])
@@ -143,18 +147,17 @@ class _Search:
         )
 
     @cached_property
-    def _known(self) -> set[str]:
-        return {_letters(text.partition("### BEGIN ")[0]) for text in self._lesson}
-
-    @cached_property
-    def _openings(self) -> set[str]:
-        return {_letters(text.partition("\n\n")[0]) for text in self._lesson} - {""}
-
-    @cached_property
     def _follows_lesson(self) -> bool:
         """Whether we know most of the document's headings, so that a strange one is the student's."""
         headings = [text for text in self._texts if _HEADING.match(text)]
         return 2 * sum(_letters(text) in self._known for text in headings) >= len(headings)
+
+
+@lru_cache(maxsize=8)
+def _outline(lesson: tuple[str, ...]) -> tuple[set[str], set[str]]:
+    """The letters of each of the lesson's cells, less any model answer, and of each one's first paragraph."""
+    cells = {_letters(text.partition("### BEGIN ")[0]) for text in lesson}
+    return cells, {_letters(text.partition("\n\n")[0]) for text in lesson} - {""}
 
 
 def _prose(cell: Cell) -> str:

@@ -186,6 +186,7 @@ CONFLICT = b"<<<<<<< HEAD\nx = 1\n=======\nx = 2\n>>>>>>> main\n"
         (b'{"cells": 3}', "a.ipynb", "not a notebook"),
         (b'{"cells": [{"cell_type": "code", "source": [1]}]}', "a.ipynb", "cell 1"),
         (b"[" * 200_000, "a.ipynb", "nested too deeply"),
+        (b"#!/usr/bin/env python\n# coding: utf-8\n", "a.py", "only comments"),
         (b"Dear teacher,\nI was ill last week.\n", "a.py", "not Python code"),
         (notebook(*["x"] * 10_001), "a.ipynb", "10000 cells"),
         (notebook("#" * 2_000_001), "a.ipynb", "2 MB of code"),

@@ -12,7 +12,7 @@ import pytest
 from jupyter_client.manager import start_new_kernel
 
 START = """\
-import copy, functools, heapq, math, random
+import copy, functools, heapq, itertools, math, random
 import numpy as np
 np.random.seed(1); random.seed(1)
 a = [1, 2]; b = [3, 4]; c = [5, 6]
@@ -57,6 +57,13 @@ STATEMENTS = [
     rows = [L, M]
     rows = [row for row in (L, M)]
     rows[0][0] = N
+    rows = []
+    rows.append(L)
+    rows[:] = [L]
+    rows[-1].append(N)
+    L = rows[-1]
+    grow(rows[-1])
+    L = M = [N, N]
     [row.append(N) for row in rows]
     L = max(rows, key=len)
     for row in rows: row.append(X)
@@ -100,6 +107,12 @@ STATEMENTS = [
     it = iter(range(N, 999))
     it = (F(i) + X for i in range(999))
     X = next(it)
+    its = [it]
+    its.append(it)
+    X = next(its[-1])
+    print(next(its[0]))
+    L.extend(itertools.islice(it, 1))
+    print(X in itertools.islice(it, 2))
     print(next(it))
     for i in it: break
     print(list(zip(range(2), it)))
@@ -276,6 +289,7 @@ def test_every_name_ends_as_it_does_in_a_kernel(kernel, load, seed):
         ["from math import *", "x = floor(pi)"],
         ["from decimal import *\ngetcontext().prec = 5", "x = Decimal(1) / 3", "getcontext().prec = 28"],
         ["with open('v.txt', 'w') as out:\n    print(7, file=out)", "x = int(open('v.txt').read())"],
+        ["class A:\n    v = 1\nclass B(A): pass\nb = B()", "A.v = 2", "x = b.v"],
         ["x = 3\ndisplay(x)\nx += 1"],
     ],
     ids=lambda cells: cells[0][:20],

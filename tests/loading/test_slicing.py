@@ -71,6 +71,24 @@ def test_a_variable_needs_none_of_the_demos_that_share_its_inputs(load):
     assert loaded.program.stateless
 
 
+def test_global_data_does_not_bring_in_the_demos_that_only_read_it(load):
+    loaded = load(
+        SETUP,
+        ANSWERS,
+        "X = np.random.default_rng(0).normal(size=(9, 2))\ndef f(): return X.T @ X",
+        "thetas = []\nfor n in range(10**9):\n    thetas.append(fit(X, X[:, 0]))",
+        "fig, axes = plt.subplots(2)\nfor ax, column in zip(axes, X.T):\n    ax.plot(column)\n    ax.legend()",
+        functions="f",
+        run=False,
+    )
+    assert [line.split()[1] for line in loaded.ran] == ["numpy", "=", "f():"]
+
+
+def test_a_figure_that_is_graded_keeps_what_was_drawn_on_it(load):
+    cell = "fig = plt.figure()\nax = fig.add_subplot()\nax.plot([1])\nplt.plot([2])\nplt.close()"
+    assert len(load(SETUP, cell, values="ax").names["ax"].lines) == 2
+
+
 def test_a_loop_variable_does_not_bring_in_other_loops(load):
     loaded = load("for i in range(10**9): pass", "t = 0\nfor i in range(3): t += i", values="t", run=False)
     assert loaded.ran == ["t = 0", "for i in range(3): t += i"]
@@ -155,7 +173,7 @@ def test_a_function_sees_global_data_as_the_notebook_left_it(load):
 
 
 def test_a_submodule_is_imported_by_whichever_statement_did_so(load):
-    loaded = load("import xml\nfrom xml.dom import minidom\nimport xml.sax as s", "x = xml.dom", values="x")
+    loaded = load("import xml\nfrom xml.dom import minidom\nimport math", "x = xml.dom", values="x")
     assert loaded.ran == ["import xml", "from xml.dom import minidom", "x = xml.dom"]
 
 
