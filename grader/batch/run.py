@@ -130,4 +130,5 @@ def _assignment(
     with i18n.speaking(topic.messages(edition.lang)):
         title = i18n._(topic.title)
     secret = earlier.secret if earlier else secrets.token_hex(16)
-    return Assignment(topic.name, title, str(topic.course), edition, exercises, topic.questions, secret)
+    course = os.fsencode(topic.course).decode(errors="replace")
+    return Assignment(topic.name, title, course, edition, exercises, topic.questions, secret)

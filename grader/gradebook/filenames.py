@@ -1,5 +1,6 @@
 """The name of a student's report: their own where that is safe on every disk, and never another's."""
 
+import os
 import unicodedata
 from collections.abc import Iterator
 from hashlib import sha256
@@ -18,6 +19,11 @@ def report_names(student: str) -> Iterator[str]:
         yield f"{safe}.html"
     for turn in count():
         yield f"{safe or 'student'}-{sha256(f'{turn}{student}'.encode()).hexdigest()[:8]}.html"
+
+
+def on_disk(name: str) -> str:
+    """The path whose bytes are `name` in UTF-8, whatever the locale."""
+    return os.fsdecode(name.encode())
 
 
 def disk_key(name: str) -> str:

@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from grader.course.questions import Question
+from grader.gradebook.filenames import on_disk
 from grader.gradebook.standing import State
 
 
@@ -57,7 +58,7 @@ class Assignment:
 
     @property
     def templates(self) -> Path:
-        return Path(self.course, "templates")
+        return Path(on_disk(self.course), "templates")
 
     @property
     def columns(self) -> tuple[Part, ...]:

@@ -10,6 +10,7 @@ from grader import i18n
 from grader.errors import GradewellError, NeedsAttention
 from grader.gradebook.book import Gradebook
 from grader.gradebook.database import CARRY_ON, PATIENCE, exclusively
+from grader.gradebook.filenames import on_disk
 from grader.gradebook.standing import Standing
 from grader.reports.classpage import write_class_page
 from grader.reports.sheets import holds_results, write_sheets
@@ -21,7 +22,7 @@ _BURST = 100  # reports written while markers are kept waiting
 
 
 def report_path(book: Gradebook, standing: Standing) -> Path:
-    return book.folder / REPORTS / standing.report
+    return book.folder / REPORTS / on_disk(standing.report)
 
 
 def check_vacant(folder: Path) -> None:
@@ -75,7 +76,7 @@ def _write_report(book: Gradebook, standing: Standing, page: str) -> None:
 def _outdated(book: Gradebook) -> list[str]:
     sizes = {path.name: path.stat().st_size for path in (book.folder / REPORTS).glob("*.html")}
     rows = book.db.rows("SELECT student, report, published FROM students ORDER BY student")
-    return [student for student, report, size in rows if size is None or sizes.get(report) != size]
+    return [student for student, report, size in rows if size is None or sizes.get(on_disk(report)) != size]
 
 
 def note_look(book: Gradebook) -> None:

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import pty
+import re
 import subprocess
 import sys
 import termios
@@ -10,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from classroom import TESTS, answers, make_course, results, scores
-from support import grader, write
+from support import ROOT, grader, write
 
 from grader import GradewellError, grade
 from grader.gradebook.book import Gradebook
@@ -211,6 +212,14 @@ def test_the_output_may_lie_among_the_submissions(out):
         assert grade("averages", "in", out).scores == {"ann": 6, "bob": 2}
 
 
+def test_names_in_any_script_work_in_an_ascii_locale(tmp_path):
+    files = {"in/林小禾.ipynb": answers(), "templates/style.css": "body { color: teal }"}
+    course = write(make_course(tmp_path / "課程"), files)
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert grader("grade", "averages", "in", "--out", "成績", cwd=course, env=ascii_only).returncode == 0
+    assert "teal" in (course / "成績/reports/林小禾.html").read_text("utf-8")
+
+
 def test_two_runs_at_once_both_end_up_in_the_gradebook(course, out):
     write(course / "more", {"cy.ipynb": answers(mean="0")})
     with ThreadPoolExecutor() as pool:
@@ -233,3 +242,12 @@ def test_a_terminal_shows_a_progress_bar(course):
         while chunk := file.read(4096):
             shown += chunk
     assert b"Grading" in shown and b"0/2" in shown
+
+
+def test_the_examples_of_the_python_api_run(course):
+    (course / "solutions" / "averages").rename(course / "solutions" / "lwr")
+    write(course, {"submissions/alice.ipynb": answers(mean="0")})
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "api.md").read_text("utf-8"), re.DOTALL)
+    printed = [subprocess.check_output([sys.executable, "-c", code], text=True) for code in examples]
+    assert "alice 4.0 ['mean']" in printed[0]
+    assert "me total 4.0 5.0 Oral exam." in printed[1]
