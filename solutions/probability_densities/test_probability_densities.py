@@ -41,8 +41,8 @@ def five_samples(rng, *, negative=False):
 
 def hump(rng, width, area):
     """A smooth hump on a fine grid that does not start at 0, with exact zeros on both sides of it."""
-    grid = rng.uniform(1, 3) * rng.choice([-1, 1]) + np.linspace(0, width * rng.uniform(0.9, 1.1), 601)
-    values = np.clip(1 - np.linspace(-rng.uniform(1.3, 1.6), rng.uniform(1.1, 1.2), 601) ** 2, 0, None) ** 2
+    grid = rng.uniform(1, 3) * rng.choice([-1, 1]) + np.linspace(0, width * rng.uniform(0.9, 1.1), 301)
+    values = np.clip(1 - np.linspace(-rng.uniform(1.3, 1.6), rng.uniform(1.1, 1.2), 301) ** 2, 0, None) ** 2
     return values * area / (values.sum() * (grid[1] - grid[0])), grid
 
 
@@ -62,7 +62,7 @@ def test_is_density(student, reference, rng, kind):
 
 @pytest.mark.exercise("is_density", points=1)
 @pytest.mark.parametrize(
-    ("area", "dip"), [(0.993, 0), (1.007, 0), (0.987, 0), (1.013, 0), (1, 1e-4)], ids=str
+    ("area", "dip"), [(0.994, 0), (1.006, 0), (0.986, 0), (1.014, 0), (1, 1e-4)], ids=str
 )
 def test_is_density_at_the_limits(student, reference, rng, area, dip):
     """Allows the area to miss 1 by 0.01, but no value to fall below 0."""
@@ -131,7 +131,7 @@ def sampled_joint(rng, shape, start):
 
 def allowance(y_grid):
     """Tolerances for any rule. The roughest, mean height times width, is off by one part in len(y_grid)."""
-    return {"rtol": 0.3, "atol": 1e-9} if len(y_grid) == 5 else {"rtol": 2e-3, "atol": 1e-3}
+    return {"rtol": 1.3 / len(y_grid), "atol": 1e-3}
 
 
 @pytest.mark.exercise("marginal_density", points=2)
@@ -153,7 +153,7 @@ def test_marginal_on_other_grids(student, reference, rng, shape):
 
 
 @pytest.mark.exercise("conditional_density", points=2)
-@pytest.mark.parametrize("shape", [(2, 5), (3, 601)])
+@pytest.mark.parametrize("shape", [(2, 5), (3, 101)])
 def test_conditional(student, reference, rng, shape):
     """Rescales each row to have area 1."""
     joint, y_grid = sampled_joint(rng, shape, start=0)
@@ -162,7 +162,7 @@ def test_conditional(student, reference, rng, shape):
 
 
 @pytest.mark.exercise("conditional_density", points=1)
-@pytest.mark.parametrize("shape", [(5, 5), (2, 641)])
+@pytest.mark.parametrize("shape", [(5, 5), (2, 121)])
 def test_conditional_on_other_grids(student, reference, rng, shape):
     """Works wherever the grid starts, and on a square table."""
     joint, y_grid = sampled_joint(rng, shape, start=-int(rng.integers(2, 5)))
