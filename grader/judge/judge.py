@@ -143,7 +143,7 @@ class Judge:
     def try_answer(
         self, name: str, answer: Any, *, explain: bool = True, seconds: float | None = None
     ) -> ExerciseResult:
-        """Judge the author's own code, unconfined: a function, a dict of names to replace, or None for none."""
+        """Judge the author's own code, unconfined: a function, or a dict of names to replace, or None."""
         with self.at_work():
             examiner, seconds = self._examiner(name), seconds or self.topic.settings.seconds
             running = answering(self.reference, name, answer)
@@ -180,9 +180,8 @@ class Judge:
             if exercise.name in {question.name for question in topic.questions}:
                 raise TopicError(f"{place}: {exercise.name!r} is also the name of a written answer.")
             for name in set(exercise.names) - source.defined:
-                raise TopicError(
-                    f"{place}: {topic.solution.name} does not define {name!r}. {nearest(name, source.defined)}"
-                )
+                advice = nearest(name, source.defined)
+                raise TopicError(f"{place}: {topic.solution.name} does not define {name!r}. {advice}")
         known, shelves = [exercise.name for exercise in exercises], vars(self.catalogue).values()
         for entry in (entry for shelf in shelves for entry in shelf if entry.of not in known):
             raise TopicError(f"{entry.where}: there is no exercise {entry.of!r}. {nearest(entry.of, known)}")
@@ -203,7 +202,9 @@ class Judge:
         for question in self.topic.questions:
             text = find_answer(document, question.name, question.prompt, self._lesson)
             verdict, message = Verdict.NEEDS_MARKING, ""
-            if text is None:
+            if not getattr(question, "written", True):
+                text, message = "", _("A person will check this in your notebook.")
+            elif text is None:
                 message = _("We did not find this answer, so a marker will look for it in your notebook.")
             elif not text:
                 verdict, message = Verdict.NOT_ATTEMPTED, _("No answer was written.")

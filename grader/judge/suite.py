@@ -20,8 +20,8 @@ from grader.judge import fixtures
 from grader.judge.fixtures import FIXTURES, Stage
 
 _UNWANTED = (
-    "cacheprovider stepwise terminal terminalprogress logging faulthandler warnings junitxml pastebin doctest "
-    "unraisableexception threadexception debugging subtests"
+    "cacheprovider stepwise terminal terminalprogress logging faulthandler warnings junitxml pastebin "
+    "doctest unraisableexception threadexception debugging subtests"
 )
 _CATALOGUES = ("mistakes.py", "alternatives.py", "pictures.py")
 _CHANGEABLE = (list, dict, set, tuple, np.ndarray, np.random.Generator, np.random.RandomState)
@@ -91,6 +91,11 @@ class Suite:
     def pytest_exception_interact(self, node: pytest.Collector, call: pytest.CallInfo[Any]) -> None:
         assert call.excinfo
         self._errors.append(authoring_error(call.excinfo.value, self.topic.folder.parent, node.path))
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.skipped:
+            path = self.topic.folder / report.fspath
+            self._errors.append(TopicError(f"{path}: the file is skipped, so its points would be lost."))
 
     def close(self) -> None:
         self._config._ensure_unconfigure()

@@ -100,7 +100,7 @@ class Forbidden:
         if event == "c_call" and function.__name__ in self._methods and self._is_students(frame):
             called, owner = function.__name__, function.__self__
         elif event == "call" and frame.f_code.co_name in self._methods and self._is_students(frame.f_back):
-            called, owner = frame.f_code.co_name, next(iter(frame.f_locals.values()), None)
+            called, owner = frame.f_code.co_name, frame.f_locals.get("self")
         else:
             return
         for name, path in self._paths.items():

@@ -26,6 +26,9 @@ def fill(scratch: str, files: Mapping[str, bytes], data: Path | None) -> None:
             if path.is_relative_to(Path(scratch).resolve()):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(content)
+    for entry in data.iterdir() if data else ():  # `open("x.csv")` finds data/x.csv, as it would on Colab
+        with suppress(OSError):
+            os.symlink(entry, os.path.join(scratch, entry.name))
 
 
 def strays(user: int) -> list[str]:

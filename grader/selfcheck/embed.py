@@ -79,7 +79,7 @@ def contents(cell: str) -> dict[str, bytes]:
 
 
 def is_current(cell: str, judge: "Judge", lang: str) -> bool:
-    """Whether it was made from today's sources. Its numbers may differ in their last digits on this machine."""
+    """Whether it was made from today's sources. Its numbers may be another machine's, in the last digit."""
     found = _PAYLOAD.search(cell)
     is_intact = found is not None and cell == _cell(found[1], judge, lang)
     return is_intact and contents(cell).get("fingerprint") == _fingerprint(judge, lang)

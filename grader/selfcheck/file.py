@@ -35,7 +35,7 @@ def _embedded(document: Document) -> dict[str, bytes]:
 
 
 def _released(document: Document, path: Path, course: Path) -> dict[str, bytes]:
-    """For a notebook that has lost its setup cell: that of the stub nearby that has the most names in common."""
+    """For a notebook without its setup cell: that of the stub nearby with the most names in common."""
     defined = Source(document).defined
     stubs = [
         *sorted(course.glob("assignments/*/*.ipynb"), key=lambda stub: len(stub.name)),

@@ -27,6 +27,7 @@ from grader.values.wire import WireError, encode, refers_to_objects
 
 PUBLIC_SEED = 0
 MAX_CALL_BYTES = 40_000
+LARGE_BYTES = 4000
 MAX_HELPER_BYTES = 100_000  # for one exercise
 _LOOSE = re.compile(r"approx|student|close\(")
 _CHECKS = re.compile(r"assert|\bfail$")
@@ -66,15 +67,22 @@ def _exercise(judge: Judge, exercise: Exercise, earlier: list[str]) -> RecordedE
         tests,
         [replace(example, reference=_kept(example.reference) or Outcome()) for example in examples],
         dict(oracle.hints) if examples else {},
-        {
-            name: [_kept(oracle.mistake(name, each.call)) for each in examples]
-            for name in oracle.hints
-            if examples
-        },
+        {name: _outcomes(oracle, name, examples) for name in oracle.hints if examples},
         oracle.picture if results else None,
         results,
-        list(_helper_calls(judge, exercise, earlier, [*(each.call for each in examples), *shown])),
+        _helper_calls(judge, exercise, earlier, [*(each.call for each in examples), *shown]),
     )
+
+
+def _outcomes(oracle: Oracle, mistake: str, examples: list[Example]) -> list[Outcome | None]:
+    """A large outcome is worth its room only until the mistake has shown itself on a smaller example."""
+    outcomes: list[Outcome | None] = []
+    has_shown = False
+    for example in examples:
+        outcome = _kept(oracle.mistake(mistake, example.call))
+        outcomes.append(None if outcome and has_shown and _size(outcome.value) > LARGE_BYTES else outcome)
+        has_shown |= bool(outcome and example.close and example.close.mismatch(outcome.value))
+    return outcomes
 
 
 def _steps(oracle: Oracle, case: Case) -> list[Example] | None:
@@ -142,7 +150,7 @@ def _nodes(function: Callable[..., Any], seen: set[Any]) -> Iterator[ast.AST]:
 
 def _helper_calls(
     judge: Judge, exercise: Exercise, earlier: list[str], calls: Iterable[Call]
-) -> Iterator[tuple[Call, Outcome]]:
+) -> list[tuple[Call, Outcome]]:
     """What the reference asks of earlier exercises, for as many of `calls` as there is room for."""
     made: dict[bytes, tuple[Call, Outcome]] = {}
 
@@ -158,12 +166,13 @@ def _helper_calls(
 
         return noted
 
-    functions = [name for name in earlier if name not in exercise.names]
-    given = {name: noting(name) for name in functions if inspect.isfunction(judge.reference.value(name))}
-    reference, kept = judge.reference.running(given), []
+    helpers = [n for n in earlier if n not in exercise.names and inspect.isfunction(judge.reference.value(n))]
+    references = [judge.reference.running({name: noting(name)}) for name in helpers]
+    kept: list[tuple[Call, Outcome]] = []
     for call in calls:
-        ask(reference, call)
+        for reference in references:
+            ask(reference, call)
         if sum(map(len, made)) > MAX_HELPER_BYTES:
             break
         kept = list(made.values())
-    yield from kept
+    return kept

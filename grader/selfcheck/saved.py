@@ -1,4 +1,4 @@
-"""A student's answers as they stand in a saved file: loaded as for the final grade, in a process of their own."""
+"""A student's answers as they stand in a saved file, loaded as for the final grade."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager

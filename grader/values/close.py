@@ -106,8 +106,9 @@ class Close:
             return self._compare_labelled(got, expected)
         if isinstance(expected, Mapping):
             return self._compare_mappings(got, expected)
-        has_parts = isinstance(expected, tuple) and not all(isinstance(x, Number) for x in expected)
-        if not has_parts and (wanted := numbers(expected)) is not None:
+        if isinstance(expected, int) and isinstance(got, int):
+            return None if got == expected else _values(got, expected)
+        if not _has_parts(expected) and (wanted := numbers(expected)) is not None:
             return self._compare_numbers(got, expected, wanted)
         if (parts := _items(expected)) is not None:
             return self._compare_sequences(got, expected, parts)
@@ -197,6 +198,13 @@ class Close:
             if found := self._compare(got, expected):
                 return replace(found, path=(key, *found.path))
         return None
+
+
+def _has_parts(value: Any) -> bool:
+    """Whether to go item by item: a tuple of several results, or integers too long for an array."""
+    if isinstance(value, tuple) and not all(isinstance(item, Number) for item in value):
+        return True
+    return isinstance(value, list | tuple) and any(type(item) is int and abs(item) >> 63 for item in value)
 
 
 def _items(value: Any) -> list[Any] | None:

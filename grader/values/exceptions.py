@@ -31,8 +31,8 @@ def exception_class(kinds: tuple[str, ...]) -> type[Relayed]:
     """A class named `kinds[0]`. Equal lineages give the same class, so a course's own exceptions match."""
     if not kinds or kinds[0] == "Exception":
         return Relayed
-    base = (Relayed, _KNOWN[kinds[0]]) if kinds[0] in _KNOWN else (exception_class(kinds[1:]),)
-    return type(kinds[0] if kinds[0].isidentifier() else "Exception", base, {})
+    bases = (_KNOWN[kinds[0]], Relayed) if kinds[0] in _KNOWN else (exception_class(kinds[1:]),)
+    return type(kinds[0] if kinds[0].isidentifier() else "Exception", bases, {"__str__": Relayed.__str__})
 
 
 def rebuild(raised: Raised) -> Relayed:
