@@ -188,6 +188,14 @@ def log_of_rounded_probability(theta, X, y):
 
 
 @mistake(of="log_likelihood")
+def log_of_the_chosen_probability(theta, X, y):
+    """A confident wrong prediction gives -inf, because the probability of its label rounds to 0. Its
+    logarithm is an ordinary number: find it from the score, as in "When the computer rounds"."""
+    h = 1 / (1 + np.exp(-X @ theta))
+    return np.sum(np.log(np.where(y == 1, h, 1 - h)))
+
+
+@mistake(of="log_likelihood")
 def clipped_probability(theta, X, y):
     """Keeping h away from 0 and 1 caps the cost of a confident error at about 35, when it should grow with
     the score. Work from the scores, without forming h: see "When the computer rounds"."""
@@ -308,9 +316,23 @@ def one_step_over(X, y, learning_rate, steps):
 
 @mistake(of="fit_logistic")
 def single_step(X, y, learning_rate, steps):
-    """Your result is that of a single step. Do you return inside the loop, or restart from zeros each
+    """Your result is that of a single step. Is the loop missing, or does it restart from zeros each
     time?"""
     return climb(X, y, learning_rate, min(steps, 1))
+
+
+@mistake(of="fit_logistic")
+def returns_inside_the_loop(X, y, learning_rate, steps):
+    """You return after the first step, and return nothing if there is none. Check the indentation of your
+    `return`."""
+    return climb(X, y, learning_rate, 1) if steps else None
+
+
+@mistake(of="fit_logistic")
+def stops_when_steps_are_small(X, y, learning_rate, steps):
+    """You stop early when a step is tiny. That may only mean a small learning rate: take all the steps."""
+    first = climb(X, y, learning_rate, min(steps, 1))
+    return first if np.linalg.norm(first) < 1e-4 else climb(X, y, learning_rate, steps)
 
 
 @mistake(of="fit_logistic")

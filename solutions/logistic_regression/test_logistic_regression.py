@@ -11,7 +11,7 @@ from grader import close
 
 BY_HAND = (3, 2)
 ONE_FEATURE = [BY_HAND, (5, 2), (9, 2)]
-ANY_TABLE = [(1, 3), (5, 1), (4, 4), (3, 5), (11, 4)]
+ANY_TABLE = [(1, 7), (9, 1), (4, 4), (3, 5), (11, 4)]
 
 
 def signs(rng, size):
@@ -78,7 +78,7 @@ def test_sigmoid_of_extremes(student, reference, rng, sign):
     assert student.sigmoid(z) == close(reference.sigmoid(z), atol=1e-8)
 
 
-@pytest.mark.exercise("predict_proba", points=1)
+@pytest.mark.exercise("predict_proba", points=2)
 @pytest.mark.parametrize(("n", "d"), ONE_FEATURE)
 def test_probabilities_for_one_feature(student, reference, rng, n, d):
     """Gives the probability of class 1, for an intercept and one feature."""
@@ -148,7 +148,7 @@ def test_fit_for_one_feature(student, reference, rng, n, d, steps):
 @pytest.mark.exercise("fit_logistic", points=2)
 @pytest.mark.parametrize(
     ("n", "d", "scale", "steps"),
-    [(5, 1, 0.1, 3), (4, 4, 0.1, 0), (4, 4, 0.1, 5), (7, 3, 1e-5, 6), (11, 4, 0.05, 25)],
+    [(7, 1, 0.1, 3), (4, 4, 0.1, 0), (4, 4, 0.1, 5), (7, 3, 1e-5, 6), (11, 4, 0.05, 25)],
 )
 def test_fit_for_any_table(student, reference, rng, n, d, scale, steps):
     """Takes exactly the steps asked for, with any table and any learning rate."""

@@ -47,6 +47,12 @@ def normalised_pseudoinverse(X, y, weights):
     return np.linalg.pinv(weighted @ X) @ weighted @ y
 
 
+@alternative(of="weighted_least_squares")
+def scaled_rows(X, y, weights):
+    roots = np.sqrt(weights)
+    return np.linalg.lstsq(X * roots[:, None], y * roots, rcond=None)[0]
+
+
 @alternative(of="lwr_predict")
 def ones_at_the_end(X, y, X_query, tau):
     A = np.c_[X, np.ones(len(X))]

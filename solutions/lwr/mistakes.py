@@ -83,6 +83,12 @@ def differences_summed_then_squared(X, x_query, tau):
 
 
 @mistake(of="gaussian_weights")
+def city_block_distance(X, x_query, tau):
+    """Your distance adds the sizes of the differences. The Euclidean distance comes from their squares."""
+    return np.exp(-(np.sum(np.abs(X - x_query), axis=1) ** 2) / (2 * tau**2))
+
+
+@mistake(of="gaussian_weights")
 def mean_over_features(X, x_query, tau):
     """You average the squared differences over the features. A squared distance is their sum."""
     return gaussian_weights(X, x_query, tau * np.sqrt(X.shape[1]))
@@ -141,7 +147,8 @@ def targets_not_scaled(X, y, weights):
 @mistake(of="weighted_least_squares")
 def adds_an_intercept(X, y, weights):
     """You add a column of ones, so theta has one entry too many. In this function, use X as given."""
-    return weighted_least_squares(with_ones(X), y, weights)
+    roots = np.sqrt(weights)
+    return np.linalg.pinv(with_ones(X) * roots[:, None]) @ (y * roots)
 
 
 @mistake(of="weighted_least_squares")

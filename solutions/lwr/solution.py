@@ -156,8 +156,8 @@ def weighted_least_squares(X, y, weights):
     and need not add up to 1. The minimum is unique. Return an array of shape (d,).
     """
     ### BEGIN SOLUTION
-    roots = np.sqrt(weights)
-    return np.linalg.lstsq(X * roots[:, None], y * roots, rcond=None)[0]
+    weighted = X.T * weights
+    return np.linalg.solve(weighted @ X, weighted @ y)
     ### END SOLUTION
 
 

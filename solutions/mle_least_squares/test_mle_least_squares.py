@@ -11,7 +11,7 @@ from grader import close
 
 BY_HAND = (3, 2)
 ONE_FEATURE = [BY_HAND, (5, 2), (9, 2)]
-ANY_TABLE = [(5, 1), (4, 4), (7, 3), (11, 4)]
+ANY_TABLE = [(6, 1), (4, 4), (7, 3), (11, 4)]
 WIDE_TABLE = (3, 5)
 
 
