@@ -1,0 +1,1 @@
+"""Instruments that measure speed and memory. Run each from the repository: `python -m benchmarks.NAME`."""

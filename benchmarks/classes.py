@@ -1,0 +1,129 @@
+"""Made-up classes: a topic's released stub, filled in differently by each student, with outputs.
+
+`python -m benchmarks.classes FOLDER` writes one, for profiling.
+"""
+
+import argparse
+import ast
+import base64
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from benchmarks.answers import Answers
+from grader.authoring.release.publish import Edition, edition_of
+from grader.course.topic import Course, Topic
+from grader.loading.source import SELF_CHECK
+
+HEADLINE = "five_functions"
+ROOT = Path(__file__).resolve().parent.parent
+MEDIAN_BYTES, MAX_BYTES = 150_000, 3_900_000  # as in a survey of public student notebooks
+
+Cell = dict[str, Any]
+
+
+def topic_named(name: str) -> Topic:
+    return Course(ROOT / "benchmarks" / "course" if name == HEADLINE else ROOT).topic(name)
+
+
+def student(number: int) -> str:
+    return f"s{number:05}"
+
+
+def code_cell(source: str) -> Cell:
+    return {"cell_type": "code", "metadata": {}, "source": source, "outputs": [], "execution_count": None}
+
+
+def is_self_check(cell: Cell) -> bool:
+    return cell["cell_type"] == "code" and (
+        SELF_CHECK in cell["source"] or cell["source"].startswith("check(")
+    )
+
+
+class Class:
+    """Student number n is the same in every run."""
+
+    def __init__(self, edition: Edition) -> None:
+        self.edition, self.topic = edition, edition.topic
+        self._stub = json.loads(edition.notebook("en"))
+        self._answers = {name: Answers(edition, name) for name in edition.exercises}
+        self._blanks: dict[int, list[tuple[str, slice]]] = {}
+        for index, cell in enumerate(self._stub["cells"]):
+            cell["source"] = "".join(cell["source"])
+            del cell["id"]
+            if cell["cell_type"] == "code" and not is_self_check(cell):
+                self._blanks[index] = list(self._blanks_in(cell["source"]))
+
+    def cells(self, number: int, *, unique: bool = False, own: Mapping[str, str] = {}) -> list[Cell]:
+        """`unique` makes every real result differ from everyone else's. `own` replaces answers, by name."""
+        rng = Random(number)
+        cells = [dict(cell) for cell in self._stub["cells"]]
+        for index, blanks in self._blanks.items():
+            lines = cells[index]["source"].split("\n")
+            for name, place in reversed(blanks):
+                written = self._answers[name].write(rng, (number + 1) * 1e-13 * unique)
+                lines[place] = [own.get(name, written)]
+            cells[index]["source"] = "\n".join(lines)
+        demos = [cells[index] for index, blanks in self._blanks.items() if not blanks]
+        size = min(MEDIAN_BYTES * rng.lognormvariate(0, 0.9), MAX_BYTES) - len(json.dumps(cells))
+        for cell in demos:
+            cell["outputs"] = [plot(rng, max(int(size), 0) // len(demos))]
+        return cells
+
+    def without_demos(self, cells: list[Cell]) -> list[Cell]:
+        """The prose and the answers, after one cell with what the answers need from the other cells."""
+        blanks, lesson = self.edition.blanks, self.edition.blanks.lesson
+        needed = lesson.reached(blanks.solution_of(blanks.graded), stop=())
+        given = [ast.unparse(each.node) for each in needed if not each.binds & blanks.graded]
+        kept = [cell for index, cell in enumerate(cells) if self._blanks.get(index, True)]
+        return [code_cell("\n".join(given)), *kept]
+
+    def notebook(self, cells: list[Cell]) -> bytes:
+        """As Jupyter saves it, in the format before cell ids, which most submissions still have."""
+        saved = [{**cell, "source": cell["source"].splitlines(keepends=True)} for cell in cells]
+        return json.dumps({**self._stub, "nbformat_minor": 4, "cells": saved}, indent=1).encode()
+
+    def write(self, folder: Path, students: int, *, unique: bool = False) -> Path:
+        folder.mkdir(parents=True, exist_ok=True)
+        for number in range(students):
+            (folder / f"{student(number)}.ipynb").write_bytes(
+                self.notebook(self.cells(number, unique=unique))
+            )
+        return folder
+
+    def _blanks_in(self, source: str) -> Iterator[tuple[str, slice]]:
+        for node in ast.parse(source).body:
+            match node:
+                case ast.FunctionDef(name) | ast.Assign([ast.Name(name)]) if name in self._answers:
+                    yield name, slice(node.lineno - 1, node.end_lineno)
+
+
+def plot(rng: Random, size: int) -> dict[str, Any]:
+    """Noise, which compresses as badly as a PNG."""
+    data = {"image/png": base64.b64encode(rng.randbytes(size * 3 // 4)).decode(), "text/plain": ["<Figure>"]}
+    return {"output_type": "display_data", "metadata": {}, "data": data}
+
+
+@contextmanager
+def class_of(topic: Topic) -> Iterator[Class]:
+    with edition_of(topic) as edition:
+        yield Class(edition)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--students", type=int, default=300)
+    parser.add_argument("--topic", default=HEADLINE)
+    parser.add_argument("--unique", action="store_true", help="no two students' results are bit-identical")
+    args = parser.parse_args()
+    with class_of(topic_named(args.topic)) as made:
+        made.write(args.folder, args.students, unique=args.unique)
+    print(f"grader grade {args.topic} {args.folder} --course {made.topic.course} --out DIR")
+
+
+if __name__ == "__main__":
+    main()
