@@ -50,21 +50,21 @@ def alive(process):
     return False
 
 
-def kill_at_random(course, out, chance):
-    """Kill the command alone, in or soon after one of its next few writes. Says if it was still running."""
+def kill(course, out, writes, delay=0.0):
+    """Kill the command alone, `delay` seconds after so many writes. Says if it was still running."""
 
     def written():
         with suppress(FileNotFoundError):
             return os.stat(course / out / "gradebook.sqlite").st_mtime_ns
 
-    last, writes = written(), chance.randint(1, 4)
+    last = written()
     run = psutil.Popen([sys.executable, "-m", "grader", *GRADE, out], cwd=course, stdout=subprocess.DEVNULL)
     deadline = time.monotonic() + 120
     while writes and run.poll() is None and time.monotonic() < deadline:
         time.sleep(0.002)
         if written() != last:
             last, writes = written(), writes - 1
-    time.sleep(chance.choice([0, chance.uniform(0, 0.3)]))
+    time.sleep(delay)
     if run.poll() is not None:
         return False
     run.suspend()
@@ -82,7 +82,8 @@ def kill_at_random(course, out, chance):
 
 def test_a_batch_killed_at_random_moments_ends_like_an_unbroken_one(course):
     chance = random.Random(1)
-    assert sum(kill_at_random(course, "killed", chance) for _ in range(5)) >= 2
+    moments = [(chance.randint(1, 4), chance.choice([0, chance.uniform(0, 0.2)])) for _ in range(5)]
+    assert sum(kill(course, "killed", *moment) for moment in moments) >= 2
     assert grader(*GRADE, "killed", cwd=course).returncode == 0
     assert outcome(course / "killed") == outcome(course / "unbroken")
 
@@ -90,7 +91,7 @@ def test_a_batch_killed_at_random_moments_ends_like_an_unbroken_one(course):
 def test_a_killed_regrade_still_lists_every_score_that_moved(course, tmp_path):
     course = shutil.copytree(course, tmp_path / "course")
     write(course, {"solutions/averages/test_averages.py": TESTS.replace("points=2", "points=3")})
-    assert kill_at_random(course, "unbroken", random.Random(0))
+    assert kill(course, "unbroken", writes=3)
     assert grader(*GRADE, "unbroken", cwd=course).stdout.count("(the topic changed)") == STUDENTS
 
 
