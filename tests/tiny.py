@@ -22,7 +22,7 @@ def spread(x):
 
 def double(x):
     """Twice each entry."""
-    return 2 * x  # the solution's own words
+    return 2 * x  # SOLUTION-ONLY
 '''
 TESTS = '''
 import pytest
@@ -43,7 +43,7 @@ def test_spread(student, reference, rng, n):
 
 @pytest.mark.exercise("double", points=4)
 def test_double(student, reference, rng):
-    x = rng.normal(size=4)  # the test's own words
+    x = rng.normal(size=4)  # TEST-ONLY
     assert student.double(x) == close(reference.double(x))
 
 @pytest.mark.exercise("double", points=1)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 from grader.feedback.observation import Call
@@ -10,6 +10,8 @@ from grader.judge.remote import Endpoint, Event, Peer, Remote
 from grader.sandbox.process import Stopped
 from grader.values.outcome import Handle, Outcome
 from grader.values.wire import WireError, decode, encode, refers_to_objects
+
+T = TypeVar("T")
 
 _requests: WeakKeyDictionary[Call, bytes] = WeakKeyDictionary()  # encoding a Generator again would change it
 
@@ -48,8 +50,12 @@ def ask(endpoint: Endpoint, call: Call) -> Outcome | None:
     return None
 
 
-def inert(value: Any) -> Any:
+def inert(value: T) -> T:
     """`value`, with a handle in the place of each remote object."""
+    return cast(T, _inert(value))
+
+
+def _inert(value: Any) -> Any:
     if isinstance(value, Outcome):
         return Outcome(inert(value.value), value.error, value.printed, value.changed)
     if type(value) in (list, tuple):

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from grader.course.topic import Topic
+from grader.course.topic import Question, Topic
 from grader.errors import GradewellError, TopicError, Unreadable, nearest
 from grader.feedback.explain import misspelt
 from grader.feedback.rulings import our_fault
@@ -70,7 +70,8 @@ class Judge:
                 self.exercises = self._checked(gather(self._suite.items))
                 self.reference.classify(name for exercise in self.exercises for name in exercise.names)
             self._close = opened.pop_all().close
-        self.max_score = round(sum(part.points for part in (*self.exercises, *topic.questions)), 6)
+        self._parts: list[Exercise | Question] = [*self.exercises, *topic.questions]
+        self.max_score = round(sum(part.points for part in self._parts), 6)
         self._marker: Marker | None = None
         self.reseed(seed)
 
@@ -136,7 +137,7 @@ class Judge:
             ruling = our_fault()
         exercises = tuple(
             ExerciseResult(each.name, ruling.verdict, None, each.points, ruling.message)
-            for each in (*self.exercises, *self.topic.questions)
+            for each in self._parts
         )
         return Result(work.student, Status.GRADED, self.max_score, exercises, message=why)
 

@@ -1,5 +1,6 @@
 """A topic's tests: collected once by pytest, then run case by case for many students."""
 
+import inspect
 import os
 import re
 import runpy
@@ -24,7 +25,8 @@ _UNWANTED = (
     "doctest unraisableexception threadexception debugging subtests"
 )
 _CATALOGUES = ("mistakes.py", "alternatives.py", "pictures.py")
-_CHANGEABLE = (list, dict, set, tuple, np.ndarray, np.random.Generator, np.random.RandomState)
+_DATA = (int, float, list, dict, set, tuple, np.ndarray, np.random.Generator, np.random.RandomState)
+_SUSPENDS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 _PLAIN_MARKS = {"exercise", "hidden", "parametrize"}
 _CLOCKS = re.compile(rb"^\s*(import|from) .*\b(time|timeit)\b", re.MULTILINE)
 
@@ -124,7 +126,7 @@ def _is_plain(item: pytest.Function) -> bool:
     definitions = [found[-1] for found in item._fixtureinfo.name2fixturedefs.values()]
     return (
         item.cls is None
-        and not item.function.__code__.co_flags & 0x2A0  # a generator or coroutine, which pytest rejects
+        and not item.function.__code__.co_flags & _SUSPENDS  # which pytest rejects
         and {mark.name for mark in item.iter_markers()} <= _PLAIN_MARKS
         and set(item.fixturenames) <= {"student", "reference", "rng", "request", *parameters}
         and "request" not in item._fixtureinfo.argnames
@@ -149,7 +151,5 @@ def _changeable_globals(module: Any) -> dict[str, Any]:
     for code in codes:
         codes += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
     mentioned = {name for code in codes for name in code.co_names}
-    is_data = lambda value: isinstance(value, (*_CHANGEABLE, int, float)) or hasattr(type(value), "to_numpy")  # noqa: E731
-    return _copy(
-        {name: value for name, value in vars(module).items() if name in mentioned and is_data(value)}
-    )
+    named = ((name, value) for name, value in vars(module).items() if name in mentioned)
+    return _copy({name: v for name, v in named if isinstance(v, _DATA) or hasattr(type(v), "to_numpy")})

@@ -6,6 +6,7 @@ import resource
 import signal
 import sys
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
 from py_landlock import AccessFs, Landlock, LandlockError, get_abi_version
@@ -90,7 +91,7 @@ class Confinement:
 
     def _close_all_but(self, kept: set[int]) -> None:
         edges = [2, *sorted(kept), 2**20]
-        for low, high in zip(edges, edges[1:], strict=False):
+        for low, high in pairwise(edges):
             os.closerange(low + 1, high)
 
     def _limit(self) -> None:

@@ -11,6 +11,7 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from traceback import walk_stack
@@ -112,7 +113,7 @@ class Forbidden:
 
 class _Tripwire:
     def __init__(self, forbidden: Forbidden, name: str) -> None:
-        self.__trip = lambda: forbidden.trip(name)
+        self.__trip = partial(forbidden.trip, name)
 
     def __call__(self, *_args: Any, **_kwargs: Any) -> None:
         self.__trip()

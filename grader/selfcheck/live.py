@@ -16,7 +16,7 @@ from grader.i18n import _
 from grader.results import Place, Verdict
 from grader.selfcheck.recording import RecordedExercise
 from grader.values.calling import attempt
-from grader.values.outcome import Handle, Outcome, Raised
+from grader.values.outcome import Handle, Outcome
 from grader.values.wire import WireError, decode, encode
 
 
@@ -58,8 +58,9 @@ class Live:
         except WireError:
             return replace(outcome, value=_handle(outcome.value))
 
-    def rule(self, error: Raised | None, exercise: RecordedExercise) -> Ruling:
-        assert error
+    def rule(self, outcome: Outcome | None, exercise: RecordedExercise) -> Ruling:
+        assert outcome and outcome.error
+        error = outcome.error
         own = {value.__code__.co_filename for value in self.names.values() if self._is_own(value)}
         frames = [(file, line) for file, line, _function in error.frames if file in own]
         place = Place(frames[-1][1], linecache.getline(*frames[-1]).strip()) if frames else None

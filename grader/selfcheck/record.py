@@ -49,10 +49,10 @@ def _exercise(judge: Judge, exercise: Exercise, earlier: list[str]) -> RecordedE
     examples = [example for steps in replayable.values() for example in steps]
     tests = []
     for test, cases in oracle.rehearsal.cases.items():
-        steps = [examples.index(example) for case in cases for example in replayable.get(case, ())]
+        order = [examples.index(example) for case in cases for example in replayable.get(case, ())]
         complete = bool(cases) and all(case in replayable for case in cases) and _only_compares(test)
         tests.append(
-            RecordedTest(test.name, test.title, test.points, test.hidden, test.mutates, steps, complete)
+            RecordedTest(test.name, test.title, test.points, test.hidden, test.mutates, order, complete)
         )
     shown = [picture_call(exercise.name, oracle.picture)] if oracle.picture else []
     results = [

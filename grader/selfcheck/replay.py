@@ -15,7 +15,7 @@ from grader.results import ExerciseResult, Verdict
 from grader.selfcheck.live import Live
 from grader.selfcheck.recording import RecordedExercise, RecordedTest, Recording, look_up
 from grader.values.close import kind_of, numbers
-from grader.values.outcome import Outcome, Raised
+from grader.values.outcome import Outcome
 
 UNKNOWN_CALL = "the self-check has no result for this call"
 
@@ -31,8 +31,8 @@ class Answers(Protocol):
 
     def ask(self, call: Call) -> Outcome | None: ...
 
-    def rule(self, error: Raised | None, exercise: RecordedExercise) -> Ruling:
-        """On an exception, or with None, on a call that was never answered."""
+    def rule(self, outcome: Outcome | None, exercise: RecordedExercise) -> Ruling:
+        """On a call that raised an exception or, with None, was never answered."""
 
 
 def replay_on(recording: Recording, answers: Answers, only: str | None = None) -> list[ExerciseResult]:
@@ -73,14 +73,14 @@ def _follow_through(
     again = _try(exercise, answers, {name: partial(stand_in, name) for name in helpers}) if helpers else None
     if not known:
         return first
-    if again and (again.score or 0) >= (first.score or 0):
+    if again and again.checks and (again.score or 0) >= (first.score or 0):
         return replace(again, helped_by=tuple(known))
     text = _("This calls {names}, which does not pass yet. Mend that first, then check again.")
     return replace(first, message=text.format(names=", ".join(known)), hint=None, cause="", evidence=None)
 
 
-def _try(exercise: RecordedExercise, answers: Answers, stand_ins: Mapping[str, Any]) -> Any:
-    """The result; None if the stand-ins knew the answers for no step at all."""
+def _try(exercise: RecordedExercise, answers: Answers, stand_ins: Mapping[str, Any]) -> ExerciseResult:
+    """Steps that the stand-ins cannot answer are passed over. If that is all of them, there are no checks."""
     tests = [test for test in exercise.tests if test.steps]
     with answers.answering(stand_ins):
         if ruling := answers.unready(exercise) or _wrong_kind(exercise, answers):
@@ -95,16 +95,10 @@ def _try(exercise: RecordedExercise, answers: Answers, stand_ins: Mapping[str, A
                 answered = True
                 if failure := _failure(test, example, outcome):
                     is_crash = outcome is None or outcome.error
-                    rulings[test] = (
-                        answers.rule(outcome and outcome.error, exercise)
-                        if is_crash
-                        else Ruling(Verdict.WRONG)
-                    )
+                    rulings[test] = answers.rule(outcome, exercise) if is_crash else Ruling(Verdict.WRONG)
                     failures.append(failure)
                     break
-        if stand_ins and not answered:
-            return None
-        result = result_of(exercise.name, tests, rulings)
+        result = result_of(exercise.name, tests if answered else [], rulings)
         if result.verdict not in FAILED:
             return result
         return with_explanation(result, explain(exercise, failures[0], partial(_ask_known, answers)))
@@ -131,7 +125,7 @@ def _wrong_kind(exercise: RecordedExercise, answers: Answers) -> Ruling | None:
     for name, kind in exercise.kinds.items():
         outcome = answers.ask(Call(name, None))
         if outcome is None or outcome.error:
-            return answers.rule(outcome and outcome.error, exercise)
+            return answers.rule(outcome, exercise)
         if family(outcome.value) != kind:
             text = _("{name} is {kind}, which is not the kind of value that is asked for.")
             return Ruling(Verdict.WRONG, text.format(name=name, kind=kind_of(outcome.value)))

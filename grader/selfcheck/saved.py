@@ -16,7 +16,7 @@ from grader.loading.source import Source
 from grader.sandbox.launch import Trusting
 from grader.sandbox.process import Stopped
 from grader.selfcheck.recording import RecordedExercise, Recording
-from grader.values.outcome import Outcome, Raised
+from grader.values.outcome import Outcome
 
 
 class Saved:
@@ -40,7 +40,7 @@ class Saved:
         if self.running.program(self.names).blank.issuperset(exercise.names):
             return not_begun(exercise.names)
         outcomes = (self.ask(Call(name, None)) for name in exercise.names)
-        return next((self.rule(o and o.error, exercise) for o in outcomes if not o or o.error), None)
+        return next((self.rule(o, exercise) for o in outcomes if not o or o.error), None)
 
     @contextmanager
     def answering(self, stand_ins: Mapping[str, Callable[..., Any]]) -> Iterator[None]:
@@ -53,7 +53,6 @@ class Saved:
     def ask(self, call: Call) -> Outcome | None:
         return ask(self.running, call)
 
-    def rule(self, error: Raised | None, exercise: RecordedExercise) -> Ruling:
-        return rule(
-            error or self.running.lost or Stopped("died"), exercise.names, self.running, self.settings
-        )
+    def rule(self, outcome: Outcome | None, exercise: RecordedExercise) -> Ruling:
+        error = outcome.error if outcome else self.running.lost
+        return rule(error or Stopped("died"), exercise.names, self.running, self.settings)

@@ -93,7 +93,7 @@ def _prose(text: str) -> str:
 
 
 def _evidence(evidence: Evidence) -> str:
-    labelled = [(shown.label, shown) for shown in evidence.arguments]
+    labelled: list[tuple[str, Shown | None]] = [(shown.label, shown) for shown in evidence.arguments]
     labelled += [(_("Your result"), evidence.got), (_("Expected"), evidence.expected)]
     values = [_value(label, shown) for label, shown in labelled if shown]
     has_table = any(shown and shown.rows for _label, shown in labelled)  # otherwise the message has it all

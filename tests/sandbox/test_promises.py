@@ -67,7 +67,8 @@ DENIED = {
 }
 ALLOWED = {
     "read_data": "assert open('data/rows.txt').read() == 'a b'",
-    "use_scratch": "os.mkdir('d'); open('d/f', 'w').write('x'); os.rename('d/f', 'd/g'); import tempfile; tempfile.mkstemp()",
+    "use_scratch": "os.mkdir('d'); open('d/f', 'w').write('x'); os.rename('d/f', 'd/g')",
+    "use_temporary_files": "import tempfile; tempfile.mkstemp()",
     "use_threads": "import concurrent.futures as c; list(c.ThreadPoolExecutor(4).map(abs, range(9)))",
     "import_libraries": "import fractions, sqlite3, jinja2",
 }

@@ -1,0 +1,116 @@
+"""The self-check agrees with the final grade, holds no solution, and needs only numpy."""
+
+import json
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import nbformat
+import numpy
+import pytest
+from nbconvert.preprocessors import ExecutePreprocessor
+from support import grader, notebook, write
+from tiny import SOLUTION, TESTS, course, judging
+
+from grader.selfcheck.embed import MARK, contents
+
+MORE_TESTS = '''
+@pytest.mark.hidden
+@pytest.mark.exercise("double")
+def test_secret(student):
+    """Doubles a secret number."""
+    assert student.double(31337.5) == close(62675)
+
+@pytest.mark.exercise("answer")
+def test_answer(student, reference):
+    assert student.answer == close(reference.answer)
+'''
+FILES = {"solution.py": f"{SOLUTION}\nanswer = 271828.5\n", "test_tiny.py": TESTS + MORE_TESTS}
+ANSWERS = [
+    "",
+    "def centre(x): return x.sum()",
+    "def spread(x): return -np.var(x)",
+    "def double(x): print(2 * x)",
+    "def double(x):\n    x *= 2\n    return x",
+    "def double(x): return x[99]",
+    "def double(x): pass",
+    "def double(x): raise NotImplementedError",
+]
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    home = course(tmp_path_factory.mktemp("course"), FILES)
+    assert grader("release", "--handout", "out", cwd=home).returncode == 0
+    return home
+
+
+@pytest.fixture(scope="module")
+def setup(home):
+    with zipfile.ZipFile(home / "out/tiny.zip") as handout:
+        cells = json.loads(handout.read("tiny/tiny.ipynb"))["cells"]
+    return next(source for cell in cells if (source := "".join(cell["source"])).startswith(MARK))
+
+
+def test_it_gives_the_final_grades_verdicts_and_hints(tmp_path, setup, capsys):
+    words = {"passed": "Passed", "wrong": "Wrong", "crashed": "Crashed", "not_attempted": "Not attempted"}
+    with judging(tmp_path, FILES) as grade:
+        for code in ANSWERS:
+            names = {}
+            exec(f"{setup}\n{SOLUTION}\n{code}", names)
+            for result in list(grade(SOLUTION, code).values())[:3]:
+                names["check"](result.name)
+                shown = capsys.readouterr().out
+                assert f"{result.name}: {words[result.verdict]}" in shown, code
+                assert (result.hint or "") in shown, code
+
+
+def test_it_says_what_it_cannot_check(setup, capsys):
+    exec(f"{setup}\n{SOLUTION}\nanswer = 1\ncheck()\nanswer = 'one'\ncheck('answer')\ncheck('nope')", {})
+    shown = capsys.readouterr().out
+    assert "also checks: Doubles a secret number." in shown
+    assert shown.index("answer: Not checked here") < shown.index("answer: Wrong") < shown.index("Give one of")
+
+
+def test_it_holds_no_solution_hidden_case_or_variable(setup, home):
+    everything = b"".join(contents(setup).values())
+    for secret in (b"SOLUTION-ONLY", b"TEST-ONLY", b"np.sum(x)", bytes(home)):
+        assert secret not in everything
+    for number in (31337.5, 271828.5):
+        assert numpy.float64(number).tobytes() not in everything
+
+
+def test_it_runs_with_numpy_alone(tmp_path, setup):
+    for folder in Path(numpy.__file__).parent.parent.glob("numpy*"):
+        (tmp_path / folder.name).symlink_to(folder)
+    write(tmp_path, {"mine.py": f"{setup}\n{SOLUTION}\ndef centre(x): return sum(x)\ncheck()".encode()})
+    done = subprocess.run(
+        [sys.executable, "-S", "mine.py"], cwd=tmp_path, capture_output=True, encoding="utf-8"
+    )
+    assert "Hint: That is the total." in done.stdout, done.stderr
+
+
+def test_a_kernel_gets_rich_output_in_which_the_students_text_stays_text(setup):
+    code = "def double(x): return '<script>alert(1)</script>'"
+    book = nbformat.reads(notebook(setup, SOLUTION, code, "check('double')").decode(), 4)
+    ExecutePreprocessor(timeout=120).preprocess(book)
+    [output] = book.cells[-1].outputs
+    assert "&lt;script&gt;" in output.data["text/html"]
+    assert "<script>" not in output.data["text/html"]
+
+
+def test_the_command_checks_a_saved_notebook_anywhere(tmp_path, setup):
+    endless = "def double(x):\n    for _ in range(10**9): pass"
+    write(tmp_path, {"mine (1).ipynb": notebook(setup, SOLUTION, "def centre(x): return sum(x)", endless)})
+    done = grader("check", "mine (1).ipynb", cwd=tmp_path)
+    assert done.returncode == 1
+    for line in ("Hint: That is the total.", "spread: Passed", "double: Timed out", "found no answer"):
+        assert line in done.stdout
+
+
+def test_a_file_without_the_cell_is_checked_by_the_stub_nearby(tmp_path, home):
+    write(tmp_path, {"mine.py": FILES["solution.py"]})
+    assert grader("check", tmp_path / "mine.py", cwd=home).returncode == 0
+    done = grader("check", "mine.py", cwd=tmp_path)
+    assert (done.returncode, "has no self-check" in done.stderr) == (2, True)
