@@ -121,6 +121,11 @@ def _signs() -> Iterator[tuple[str, str, str]]:
         _("An index runs past the end. Counting starts at 0; check also which length your loop runs over."),
     )
     yield (
+        "key",
+        r"^KeyError",
+        _("A key or a column that you look up is not there. Check its spelling, and that it has been added."),
+    )
+    yield (
         "none",
         r"'NoneType'|NoneType\b",
         _("A value here is `None`. Does each function that you call return its result?"),

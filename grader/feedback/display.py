@@ -67,7 +67,9 @@ class _Brief(reprlib.Repr):
             return "rng"
         if isinstance(x, np.polynomial.Polynomial):
             return f"Polynomial({self.repr1(x.coef, level - 1)})"
-        if callable(x) or _is_frame(x):
+        if _is_frame(x):
+            return f"<DataFrame {x.shape}>" if x.ndim == 2 else f"Series({self.repr1(x.tolist(), level - 1)})"
+        if callable(x):
             return f"<{type(x).__name__}>"
         return super().repr1(x, level)
 

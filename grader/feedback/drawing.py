@@ -116,6 +116,8 @@ def _boundary(picture: Boundary, got: np.ndarray, want: np.ndarray) -> str:
         got, want = (
             np.column_stack([np.zeros(3), theta]) if theta.ndim == 1 else theta for theta in (got, want)
         )
+        if np.vdot(got, want) > 0.9999 * np.linalg.norm(got) * np.linalg.norm(want):
+            return ""  # weights that differ only in scale draw the same lines
         features = np.column_stack([np.ones(len(x)), points])
         disputed, keys = (features @ got).argmax(1) != (features @ want).argmax(1), svg.line_keys()
         for weights, style in ((want, EXPECTED), (got, YOURS)):

@@ -18,8 +18,9 @@ from grader.feedback.drawing import illustrate
 from grader.feedback.habits import misspelt
 from grader.feedback.inquiry import SMALLEST, Inquiry, profile
 from grader.feedback.message import describe
-from grader.feedback.mistakes import known_mistake
+from grader.feedback.mistakes import known_mistake, scaled_mistake
 from grader.feedback.observation import Ask, Failure, Hint, Oracle
+from grader.feedback.proportions import proportional
 from grader.feedback.relations import related_values
 from grader.feedback.shapes import wrong_shape
 from grader.i18n import _
@@ -36,16 +37,18 @@ DIAGNOSES = (  # the surest and most particular first
     habits.changed_argument,
     habits.missing_error,
     habits.wrong_kind,
-    habits.fixed_result,
     habits.not_finite,
     habits.handed_back,
     related_values,
     wrong_shape,
+    habits.fixed_result,
     habits.uniform_result,
     habits.unrepeatable,
+    scaled_mistake,
     probes.ignored_argument,
     probes.misread_argument,
     probes.partly_used,
+    proportional,
     scope.right_only_when,
     scope.wrong_entries,
     scope.one_sided,

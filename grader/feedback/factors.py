@@ -1,12 +1,11 @@
-"""Hints for a result that is off by a factor or an offset, naming it where a size or an argument fits."""
+"""Hints for a result that is off by a factor, naming it where a size or an argument fits."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 
-from grader.feedback.arrays import near, whole
+from grader.feedback.arrays import whole
 from grader.feedback.inquiry import Inquiry, Pair, general
 from grader.feedback.observation import Hint
 from grader.feedback.patterns import holds
@@ -32,13 +31,13 @@ class Quantity:
 
     symbol: str
     values: np.ndarray
-    meaning: str = ""  # of a size
+    is_size: bool = False
 
 
 def factor(inquiry: Inquiry, pairs: list[Pair]) -> Hint | None:
-    if not holds(pairs, _is_scaled):
+    if not holds(pairs, is_scaled):
         return None
-    pairs = [pair for pair in pairs if _is_scaled(pair) and abs(pair.want).max() > 1e-6]
+    pairs = [pair for pair in pairs if is_scaled(pair) and abs(pair.want).max() > 1e-6]
     ratios = np.array([_ratio(pair) for pair in pairs])
     if len(pairs) < 2 or not (np.sign(ratios) == np.sign(ratios[0])).all():
         return None
@@ -48,7 +47,7 @@ def factor(inquiry: Inquiry, pairs: list[Pair]) -> Hint | None:
         return None
     if is_constant and (text := _familiar(float(ratios[0]), slack)):
         return general("factor", text)
-    for terms, constant in _products(_quantities(inquiry, pairs), abs(ratios), slack):
+    for terms, constant in _products(quantities_of(inquiry, pairs), abs(ratios), slack):
         if (len(pairs) > len(terms) + 1 and len(set(ratios.round(6))) > len(terms)) or len(terms) == 1:
             return general("factor", _named(terms, constant, bool(ratios[0] < 0)))
     if is_constant and not all(whole(pair.want) and pair.want.size == 1 for pair in pairs[:3]):
@@ -69,23 +68,12 @@ def _sum_or_mean() -> str:
     return _("Check whether a sum or a mean is asked for, and over how many terms.")
 
 
-def proportional(pairs: list[Pair]) -> Hint | None:
-    """Each result has the right proportions, at a scale that nothing else explains."""
-    pairs = [pair for pair in pairs if np.count_nonzero(abs(pair.want) > 1e-3) > 1 and np.ptp(pair.want) > 0]
-    if not holds(pairs, _is_scaled):
-        return None
-    seen = _("Your entries are in the right proportions, but all scaled by one wrong factor.")
-    if all(pair.near(pair.got.sum(), 1) for pair in pairs):
-        return general("normalised", f"{seen} " + _("Yours sum to 1, and the right ones need not."))
-    return general("scaled", f"{seen} " + _("Check what you multiply or divide the whole result by."))
-
-
 def _ratio(pair: Pair) -> float:
     at = abs(pair.want).argmax()
     return float(pair.got.flat[at] / pair.want.flat[at]) if pair.want.flat[at] else 1.0
 
 
-def _is_scaled(pair: Pair) -> bool:
+def is_scaled(pair: Pair) -> bool:
     return _ratio(pair) != 0 and pair.near(pair.got / _ratio(pair), pair.want)
 
 
@@ -109,9 +97,10 @@ def _familiar(ratio: float, slack: float) -> str:
     return ""
 
 
-def _quantities(inquiry: Inquiry, pairs: Sequence[Pair]) -> list[Quantity]:
+def quantities_of(inquiry: Inquiry, pairs: Sequence[Pair]) -> list[Quantity]:
+    """Of several that are equal on every example, only the first is kept: that of the largest argument."""
     found: list[Quantity] = []
-    for key, own in pairs[0].trial.arrays.items():
+    for key, own in sorted(pairs[0].trial.arrays.items(), key=lambda item: (-item[1].ndim, -item[1].size)):
         arrays, name = [pair.trial.arrays.get(key) for pair in pairs], inquiry.name(key)
         known = [array for array in arrays if array is not None and array.ndim == own.ndim]
         if len(known) < len(pairs):
@@ -119,29 +108,19 @@ def _quantities(inquiry: Inquiry, pairs: Sequence[Pair]) -> list[Quantity]:
         if own.ndim == 0:
             found.append(Quantity(f"`{name}`", np.array(known)))
             continue
+        shapes = np.array([array.shape for array in known], float).T
+        found.append(Quantity(f"`len({name})`", shapes[0], is_size=True))
         if own.ndim == 2:
-            rows, columns = np.array([array.shape for array in known], float).T
-            found.append(Quantity("n", rows, _("n is the number of rows of `{name}`.").format(name=name)))
-            found.append(
-                Quantity("d", columns, _("d is the number of columns of `{name}`.").format(name=name))
-            )
-        sizes = np.array([array.size for array in known], float)
-        found.append(Quantity("N", sizes, _("N is the number of entries in `{name}`.").format(name=name)))
-    found.sort(
-        key=lambda quantity: quantity.symbol == "N"
-    )  # where a length is also a number of rows, say rows
-    longest = max((q for q in found if q.meaning and q.symbol != "N"), key=_total, default=None)
-    longest = longest or max((q for q in found if q.meaning), key=_total, default=None)
-    if longest:
-        found.append(Quantity(f"({longest.symbol} − 1)", longest.values - 1, longest.meaning))
-    distinct = {
-        q.values.tobytes(): q for q in reversed(found) if (q.values > 0).all() and (q.values != 1).any()
-    }
-    return [quantity for quantity in found if quantity in distinct.values()][:QUANTITIES]
-
-
-def _total(quantity: Quantity) -> float:
-    return float(quantity.values.sum())
+            found.append(Quantity(f"`{name}.shape[1]`", shapes[1], is_size=True))
+            found.append(Quantity(f"`{name}.size`", shapes.prod(0), is_size=True))
+    lengths = [quantity for quantity in found if quantity.symbol.startswith("`len(")]
+    if longest := max(lengths, key=lambda quantity: float(quantity.values.sum()), default=None):
+        found.append(Quantity(f"({longest.symbol} − 1)", longest.values - 1, is_size=True))
+    distinct: dict[bytes, Quantity] = {}
+    for quantity in found:
+        if (quantity.values > 0).all() and (quantity.values != 1).any():
+            distinct.setdefault(quantity.values.tobytes(), quantity)
+    return list(distinct.values())[:QUANTITIES]
 
 
 def _products(
@@ -154,12 +133,13 @@ def _products(
         return
     rest = np.log(ratios) - logs
     fits = [([terms[i]], rest[i, 0]) for i in np.flatnonzero(np.ptp(rest, axis=1) < slack)]
-    simple = np.flatnonzero([abs(exponent) in (1, 2) and np.ptp(q.values) > 0 for q, exponent in terms])
+    simple = np.flatnonzero([abs(exponent) <= 2 and np.ptp(q.values) > 0 for q, exponent in terms])
     both = rest[simple, None] - logs[simple]
     for i, j in np.argwhere(np.ptp(both, axis=2) < slack):
         one, other = terms[simple[i]], terms[simple[j]]
         if i < j and one[0].symbol != other[0].symbol:
             fits.append(([one, other], both[i, j, 0]))
+    fits.sort(key=lambda fit: (len(fit[0]), sum(abs(exponent) for _quantity, exponent in fit[0])))
     for symbol, value in CONSTANTS.items():
         for chosen, left in fits:
             is_varied = np.ptp(chosen[0][0].values) > 0 or (symbol == "1" and abs(chosen[0][1]) in (1, 2))
@@ -171,60 +151,11 @@ def _named(terms: list[tuple[Quantity, float]], constant: tuple[str, float], is_
     parts = [constant] if constant[0] != "1" else []
     parts += [(POWERS[abs(exponent)].format(quantity.symbol), exponent) for quantity, exponent in terms]
     amount = _fraction([text for text, up in parts if up > 0], [text for text, up in parts if up < 0])
-    advice = dict.fromkeys(quantity.meaning for quantity, _exponent in terms if quantity.meaning)
-    if advice:
-        advice[_sum_or_mean()] = None
-    for quantity in (quantity for quantity, _exponent in terms if not quantity.meaning):
-        advice[
-            _("Check where {name} enters the formula, and to what power.").format(name=quantity.symbol)
-        ] = None
-    return _times("−" * is_negative + amount, " ".join(advice))
+    check = _("Check where {name} enters the formula, and to what power.")
+    advice = (_sum_or_mean() if q.is_size else check.format(name=q.symbol) for q, _exponent in terms)
+    return _times("−" * is_negative + amount, " ".join(dict.fromkeys(advice)))
 
 
 def _fraction(above: list[str], below: list[str]) -> str:
     top, bottom = " × ".join(above) or "1", " × ".join(below)
     return f"{top}/({bottom})" if len(below) > 1 or bottom == "2π" else f"{top}/{bottom}".rstrip("/")
-
-
-def offset(inquiry: Inquiry, pairs: list[Pair]) -> Hint | None:
-    def gap(pair: Pair) -> float:
-        return float(pair.got.flat[0] - pair.want.flat[0])
-
-    if abs(gap(pairs[0])) < 10 * pairs[0].trial.close.atol:
-        return None
-    if holds(pairs, lambda p: bool(p.trial.mismatch) and p.near(p.got - gap(pairs[0]), p.want)):
-        if abs(gap(pairs[0])) == 1 and whole(pairs[0].want):
-            return general(
-                "offset", _("Your result is off by one. Check where your counting starts and ends.")
-            )
-        text = _("Your result differs from the right one by a constant, {gap}. A term is missing or extra.")
-        return general("offset", text.format(gap=f"{gap(pairs[0]):+.4g}")) if _steady(pairs) else None
-    if len(pairs) < 3 or not all(pair.near(pair.got - gap(pair), pair.want) for pair in pairs):
-        return None
-    gaps = np.array([gap(pair) for pair in pairs])
-    quantities = _quantities(inquiry, pairs)
-    sizes = [quantity for quantity in quantities if quantity.meaning]
-    for size, argument in product(sizes, [None, *(q for q in quantities if not q.meaning)]):
-        logs = [] if argument is None else [np.log(argument.values), size.values * np.log(argument.values)]
-        terms = np.column_stack([np.ones(len(gaps)), size.values, *logs])
-        weights, _residual, rank, _singular = np.linalg.lstsq(terms, gaps, rcond=None)
-        if len(set(gaps.round(6))) > rank + 1 and near(terms @ weights, gaps, 1e-6, 1e-7):
-            text = _(
-                "The gap between your result and the right one depends only on {causes}, not on the data. "
-                "Check the constant term, and how many times it is counted."
-            )
-            causes = ", ".join(quantity.symbol for quantity in (size, argument) if quantity)
-            return general("offset", f"{text.format(causes=causes)} {size.meaning}")
-    if (
-        sum(pair.want.size > 2 and np.ptp(pair.want) > 1e-6 and bool(pair.trial.mismatch) for pair in pairs)
-        > 1
-    ):
-        return general(
-            "offset", _("All your entries are off by one and the same amount. A term is missing or extra.")
-        )
-    return None
-
-
-def _steady(pairs: list[Pair]) -> bool:
-    """A gap no larger than the comparison's slack fits any answer that is nearly right."""
-    return not pairs[0].near(pairs[0].got, pairs[0].want)

@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from grader.feedback.arrays import count, largest, near, reals, whole
+from grader.feedback.arrays import largest, near, reals, whole
 from grader.feedback.display import brief, plain
 from grader.feedback.inquiry import LARGE, Inquiry, Pair, Trial, general, profile
-from grader.feedback.likeness import likeness
+from grader.feedback.likeness import Likeness, likeness
 from grader.feedback.observation import Hint
 from grader.feedback.patterns import holds
 from grader.i18n import _
+from grader.values.close import kind_of
 from grader.values.outcome import Handle
 
 EXTREME = 30  # exp(−30) is lost beside 1
@@ -77,11 +78,14 @@ def wrong_kind(inquiry: Inquiry) -> Hint | None:
         return general(
             "wrapped", _("The right answer is one part of what you return. Return that part alone.")
         )
-    if isinstance(value, str) and not isinstance(right.expected, str):
+    if isinstance(value, str) and reals(right.expected) is not None:
         return general("text", _("Your result is text. Give the value itself, without formatting it."))
     got, want = first.mismatch.got, first.mismatch.expected
     if isinstance(got, str) and isinstance(want, str) and _letters(got) == _letters(want):
         return general("spacing", _("Your text differs from the right one only in capitals or spaces."))
+    if first.fault == "kind" and value is not None and not first.mismatch.path:
+        text = _("Your result is {got}, which is not the kind of value that the exercise asks for.")
+        return general("kind", text.format(got=plain(kind_of(value))))
     if _is_shuffled(value, right.expected):
         return general(
             "order", _("Your entries are right, but in another order. Check where each one belongs.")
@@ -137,7 +141,9 @@ def fixed_result(inquiry: Inquiry) -> Hint | None:
     if not first or not first.mismatch or first.fault not in ("values", "shape"):
         return None
     others = [trial for trial in inquiry.sample[1:] if not trial.got.error]
-    if len(others) < 2 or any(_look(trial.got.value) != _look(first.got.value) for trial in others):
+    if len(others) < 2 or any(brief(trial.got.value) != brief(first.got.value) for trial in others):
+        return None
+    if any(likeness(trial.got, first.got, first.close) < Likeness.SAME for trial in others):
         return None
     if all(likeness(t.example.reference, first.example.reference, first.close) for t in others):
         return None
@@ -151,10 +157,6 @@ def fixed_result(inquiry: Inquiry) -> Hint | None:
         "Work it out from the parameters, not from fixed numbers or the notebook's variables."
     )
     return general("fixed", text)
-
-
-def _look(value: Any) -> tuple[str, int]:
-    return brief(value, 9), count(value)
 
 
 def uniform_result(inquiry: Inquiry) -> Hint | None:

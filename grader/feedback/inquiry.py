@@ -58,6 +58,11 @@ class Trial:
     def arrays(self) -> Mapping[int | str, np.ndarray]:
         return profile(self.example).arrays
 
+    @property
+    def rows(self) -> int:
+        """The length of the longest argument, which is as a rule the number of data points."""
+        return max((len(array) for array in self.arrays.values() if array.ndim), default=0)
+
     @cached_property
     def close(self) -> Close:
         return close(self.example.reference.value) if self.example.close is None else self.example.close
@@ -162,10 +167,13 @@ class Inquiry:
     @cached_property
     def pairs(self) -> list[Pair]:
         """The sample's numbers, from the part of the result that is wrong. The failure's own come first."""
-        if not self.first or not self.first.mismatch or not (own := _pair(self.first, self.first.mismatch)):
+        if not self.first or not self.first.mismatch:
             return []
-        others = (_pair(trial, self.first.mismatch) for trial in self.sample[1:])
-        return [own, *filter(None, others)]
+        path = self.first.mismatch.path
+        if path and any(_part(example.reference.value, path) is None for example in self.examples):
+            path = path[:-1]  # the keys are data, as in a count of words, so the values go together
+        own = _pair(self.first, path)
+        return [own, *filter(None, (_pair(trial, path) for trial in self.sample[1:]))] if own else []
 
     def name(self, key: int | str) -> str:
         """An argument's name, as the student knows it."""
@@ -177,10 +185,13 @@ class Inquiry:
         return _("argument {number}").format(number=key + 1)
 
 
-def _pair(trial: Trial, mismatch: Mismatch) -> Pair | None:
+def _pair(trial: Trial, path: tuple[Any, ...]) -> Pair | None:
     if trial.got.error or trial.example.reference.error:
         return None
-    got, want = (reals(_part(value, mismatch.path)) for value in (trial.got.value, trial.close.expected))
+    mine, theirs = (_part(value, path) for value in (trial.got.value, trial.close.expected))
+    if isinstance(mine, Mapping) and isinstance(theirs, Mapping) and mine.keys() == theirs.keys():
+        mine, theirs = [mine[key] for key in theirs], list(theirs.values())
+    got, want = reals(mine), reals(theirs)
     if got is None or want is None or not got.size or not want.size:
         return None
     return Pair(got, want, trial) if np.isfinite(got).all() and np.isfinite(want).all() else None

@@ -1,7 +1,7 @@
 """Which of the author's known mistakes, if any, the student's code behaves like."""
 
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 
@@ -63,6 +63,31 @@ def known_mistake(inquiry: Inquiry) -> Hint | None:
         if suspect.is_proven and not (suspect.is_vague and _differs_when_eased(inquiry, first, suspect)):
             advice = slip(reals(first.got.value), reals(suspect.seen[first][0].value), first)
             return _hint(inquiry, suspect.name, advice)
+    return None
+
+
+def scaled_mistake(inquiry: Inquiry) -> Hint | None:
+    """Two slips at once: a known mistake, and a sign, a 2 or a mean for a sum on top of it."""
+    pairs = inquiry.pairs
+    if len(pairs) < 3 or not pairs[0].trial.mismatch or pairs[0].trial.mismatch.path:
+        return None
+    for name in inquiry.oracle.hints:
+        shared, wrong = set(product((1, -1, 2, -2, 0.5, -0.5), (0, 1, -1))), 0
+        for pair in pairs:
+            outcome = inquiry.oracle.mistake(name, pair.trial.call)
+            theirs = reals(outcome.value) if outcome else None
+            if theirs is None or theirs.shape != pair.got.shape or not shared:
+                shared = set()
+                break
+            ratio, rows = (
+                pair.got.flat[abs(theirs).argmax()] / theirs.flat[abs(theirs).argmax()],
+                pair.trial.rows or 1,
+            )
+            shared = {(c, power) for c, power in shared if abs(ratio / (c * rows**power) - 1) < 1e-5}
+            shared = shared if shared and pair.near(pair.got, ratio * theirs) else set()
+            wrong += bool(shared and outcome and _is_telling(outcome) and not pair.near(theirs, pair.want))
+        if shared and (1, 0) not in shared and wrong >= 3:
+            return _hint(inquiry, name, _("Besides that, check your sign and your constant factors."))
     return None
 
 

@@ -12,7 +12,7 @@ from grader.feedback.observation import Call, Hint
 from grader.i18n import _
 from grader.values.close import close
 
-PROBES = 22  # guesses at how an argument is misread
+PROBES = 24  # guesses at how an argument is misread
 PARTS: dict[int, list[slice | tuple[slice, slice]]] = {1: [np.s_[:1], np.s_[-1:]], 2: [np.s_[:, :1]]}
 Key = int | str
 Change = Callable[[Trial], Call | None]
@@ -22,7 +22,7 @@ def _witnesses(inquiry: Inquiry) -> list[Trial]:
     """Wrong answers, to different examples, too particular to come about by chance. Largest first."""
 
     def is_clear(pair: Pair) -> bool:
-        is_rich = not whole(pair.want) or pair.want.size > 7
+        is_rich = not whole(pair.want) or pair.want.size > 7 or largest(pair.want) > 4
         is_wrong = pair.got.shape != pair.want.shape or not pair.near(pair.got, pair.want)
         return is_rich and is_wrong and not profile(pair.trial.example).draws and largest(pair.got) > 1e-6
 
@@ -32,7 +32,7 @@ def _witnesses(inquiry: Inquiry) -> list[Trial]:
     alike = [pair.trial for pair in pairs if pair.trial.arrays.keys() == pairs[0].trial.arrays.keys()]
     found = [pair.trial for pair in pairs if pair.trial in alike and is_clear(pair)]
     found.reverse()
-    return sorted(found, key=_has_square)[:3] if len(found) > 1 else []
+    return sorted(found, key=_has_square)[:3] if len(found) > (2 if whole(pairs[0].want) else 1) else []
 
 
 def _has_square(trial: Trial) -> bool:
@@ -102,22 +102,21 @@ def _guesses(inquiry: Inquiry, trial: Trial) -> Iterator[tuple[str, Change, str]
                 text.format(one=inquiry.name(one), other=inquiry.name(another)),
             )
     acts = _("Your result is what the right formula gives with {other} in place of `{name}`.")
+    counted = _("Here n is the number of rows. Check whether a sum or a mean is asked for.")
     advice = _("Check how `{name}` enters your formula.")
     for key, array in sorted(arrays.items(), key=lambda item: item[1].ndim):
         name, is_count = inquiry.name(key), np.asarray(arguments(trial.call)[key]).dtype.kind != "f"
-        if array.ndim == 0 and not is_count and _rows(trial):
-            text = _(
-                "Your result is what the right formula gives with `{name}` divided by the number of rows. "
-                "Check whether a sum or a mean is asked for."
-            )
-            yield "misread", _times_rows(key), text.format(name=name)
+        if array.ndim == 0 and not is_count and trial.rows:
+            for power, other in ((1, "`{}`/n"), (-1, "n × `{}`")):
+                text = acts.format(other=other.format(name), name=name)
+                yield "misread", _times_rows(key, power), f"{text} {counted}"
         if array.ndim == 2:
             text = _("Your code takes the rows of `{name}` for its columns. Check which axis you work along.")
             yield "axis", _with(key, np.transpose), text.format(name=name)
         for other, undo in _misreadings(array, is_count):
             text = f"{acts.format(other=other.format(f'`{name}`'), name=name)} {advice.format(name=name)}"
             yield "misread", _with(key, undo), text
-    if _rows(trial):
+    if trial.rows:
         text = _("Your result leaves out the first or the last item. Check where your loop starts and ends.")
         yield "skipped", lambda trial: _padded(trial, -1), text
         yield "skipped", lambda trial: _padded(trial, 0), text
@@ -150,12 +149,8 @@ def _with(key: Key, undo: Callable[[np.ndarray], np.ndarray]) -> Change:
     return lambda trial: altered(trial.call, {key: undo(trial.arrays[key])})
 
 
-def _rows(trial: Trial) -> int:
-    return max((len(array) for array in trial.arrays.values() if array.ndim), default=0)
-
-
-def _times_rows(key: Key) -> Change:
-    return lambda trial: altered(trial.call, {key: trial.arrays[key] * _rows(trial)})
+def _times_rows(key: Key, power: int) -> Change:
+    return lambda trial: altered(trial.call, {key: trial.arrays[key] * float(trial.rows or 1) ** power})
 
 
 def _swapped(one: Key, other: Key) -> Change:
@@ -164,7 +159,7 @@ def _swapped(one: Key, other: Key) -> Change:
 
 def _padded(trial: Trial, end: int) -> Call | None:
     """The call with the first or last row of its data repeated, for a loop that skips that row."""
-    rows = _rows(trial)
+    rows = trial.rows
     order = [0, *range(rows)] if end == 0 else [*range(rows), rows - 1]
     data = {key: array for key, array in trial.arrays.items() if array.ndim and len(array) == rows}
     return altered(trial.call, {key: array[order] for key, array in data.items()}) if rows else None

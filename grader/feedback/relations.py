@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from grader.feedback.arrays import near, whole
-from grader.feedback.factors import factor, offset, proportional
+from grader.feedback.factors import factor
 from grader.feedback.inquiry import Inquiry, Pair, general
 from grader.feedback.observation import Hint
+from grader.feedback.offsets import offset
 from grader.feedback.patterns import Pattern, first_pattern, holds
 from grader.feedback.shapes import slip
 from grader.i18n import _
@@ -41,7 +42,6 @@ def related_values(inquiry: Inquiry) -> Hint | None:
         or factor(inquiry, pairs)
         or offset(inquiry, pairs)
         or _unnormalised(pairs)
-        or proportional(pairs)
     )
     advice = slip(inquiry.pairs[0].got, pairs[0].want, pairs[0].trial)
     return replace(hint, text=f"{hint.text} {advice}".strip()) if hint else None

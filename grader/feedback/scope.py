@@ -1,6 +1,7 @@
 """Hints that say where an answer is right and where it is wrong."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import islice
 
 import numpy as np
@@ -20,10 +21,12 @@ Trait = Callable[[np.ndarray], object]
 def right_only_when(inquiry: Inquiry) -> Hint | None:
     """Find a trait of one argument that parts the examples the student gets right from the others."""
     first = inquiry.first
-    if not first or first.fault in ("", "changed", "no error") or profile(first.example).draws:
+    if not first or first.fault in ("", "changed", "no error"):
         return None
+    if any(profile(example).draws for example in [first.example, *inquiry.examples]):
+        return None  # one sample cannot show that random draws are right
     right = reals(first.close.expected)
-    enough = 5 if right is None or (right.size == 1 and whole(right)) else 2  # a yes or no is right by chance
+    enough = 5 if right is None or whole(right) else 2  # labels are often right by chance
     for kind, trait, text in _traits():
         needed = max(enough, 4) if kind in COMMON else enough
         for key, array in first.arrays.items():
@@ -99,10 +102,7 @@ def _traits() -> Iterator[tuple[str, Trait, str]]:
     yield (
         "two-only",
         lambda a: a.ndim > 0 and a.shape[-1] <= 2,
-        _(
-            "Your code is right when `{name}` has two columns or items, but not when it has more. "
-            "Is a size fixed?"
-        ),
+        _("Your code is right when `{name}` has two columns or items, but not when it has more."),
     )
     yield (
         "unit-only",
@@ -183,14 +183,15 @@ def out_of_range(inquiry: Inquiry) -> Hint | None:
     if len(pairs) < 3 or len(inquiry.examples) < 8:
         return None
     low, high = pairs[0].got.min(), pairs[0].got.max()
-    if 0 <= low <= high <= 1 and pairs[0].want.min() >= 0:
+    everything = _right_entries(tuple(inquiry.examples))
+    if everything is None:
         return None
-    wanted = [array.ravel() for e in inquiry.examples if (array := reals(e.reference.value)) is not None]
-    if len(wanted) < len(inquiry.examples):
-        return None
-    everything = np.concatenate(wanted)
     least, most = everything.min(initial=np.inf), everything.max(initial=-np.inf)
-    if least >= 0 and low < -1e-6:
+    if whole(everything) and not whole(pairs[0].got):
+        text = _(
+            "The right result is always made of whole numbers, and yours is not. What should they stand for?"
+        )
+    elif least >= 0 and low < -1e-6:
         text = _("Your result goes below 0, and the right one never does. Which step lets it turn negative?")
     elif most <= 0 and high > 1e-6:
         text = _("Your result goes above 0, and the right one never does. Check the sign of each term.")
@@ -201,6 +202,12 @@ def out_of_range(inquiry: Inquiry) -> Hint | None:
     else:
         return None
     return general("range", text)
+
+
+@lru_cache(maxsize=64)
+def _right_entries(examples: tuple[Example, ...]) -> np.ndarray | None:
+    arrays = [array.ravel() for example in examples if (array := reals(example.reference.value)) is not None]
+    return np.concatenate(arrays) if len(arrays) == len(examples) else None
 
 
 def one_sided(inquiry: Inquiry) -> Hint | None:

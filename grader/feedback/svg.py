@@ -15,8 +15,8 @@ from grader.i18n import _
 WIDTH, HEIGHT = 440, 270
 LEFT, RIGHT, TOP, BOTTOM = 52, WIDTH - 12, 30, HEIGHT - 40
 ORANGE, BLUE, GREY, RULE = "#c2500a", "#0b63a8", "#566173", "#e3e7ed"
-YOURS = f'stroke="{ORANGE}" stroke-width="2.2"'
-EXPECTED = f'stroke="{BLUE}" stroke-width="2.2" stroke-dasharray="6 4"'
+YOURS = f'stroke="{ORANGE}" stroke-width="2"'
+EXPECTED = f'stroke="{BLUE}" stroke-width="3" stroke-dasharray="6 4"'
 Span = tuple[float, float]
 
 

@@ -1,8 +1,11 @@
 """Hints that need no catalogue."""
 
 import math
+from collections import Counter
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from feedback.exercises import conditional, exercise, gradient, is_sorted, loss, marginal, sigmoid, weights
 from feedback.tutor import Exercise
@@ -31,6 +34,7 @@ WRONG = [
     ("root", loss, lambda *a: np.sqrt(loss(*a))),
     ("square", weights, lambda *a: weights(*a) ** 2),
     ("log", weights, lambda *a: np.log(weights(*a))),
+    ("factor", loss, lambda t, X, y, s: loss(t, X, y, s) * (len(y) / (len(y) - 1)) ** 0.5),
     ("offset", loss, lambda *a: loss(*a) + 0.919),
     ("offset", loss, lambda t, X, y, s: loss(t, X, y, s) + len(y) * np.log(s)),
     ("rounded", loss, lambda *a: round(loss(*a), 2)),
@@ -42,6 +46,7 @@ WRONG = [
     ("axis", conditional, lambda joint: joint / joint.sum(axis=0)),
     ("unnormalised", conditional, lambda joint: joint / joint.max(axis=1, keepdims=True)),
     ("normalised", weights, lambda *a: weights(*a) / weights(*a).sum()),
+    ("exponent", weights, lambda q, X, y, tau: 3 * weights(q, X, y, tau) ** tau),
     ("extra-axis", gradient, lambda *a: gradient(*a)[:, None]),
     ("unsummed", loss, lambda t, X, y, s: (y - X @ t) ** 2 / (2 * s**2)),
     ("summed", gradient, lambda *a: gradient(*a).sum()),
@@ -90,9 +95,9 @@ def test_a_common_fault_is_named(kind, right, answer):
     [
         (lambda X, sigma: 2, "by 2."),
         (lambda X, sigma: -0.5, "by −1/2."),
-        (lambda X, sigma: 1 / len(X), "by 1/n. n is the number of rows of `X`."),
+        (lambda X, sigma: 1 / len(X), "by 1/`len(X)`. Check whether a sum or a mean"),
         (lambda X, sigma: sigma**2, "by `sigma`²."),
-        (lambda X, sigma: 2 * sigma**2 / len(X), "by 2 × `sigma`²/n."),
+        (lambda X, sigma: 2 * sigma**2 / len(X), "by 2 × `sigma`²/`len(X)`."),
         (lambda X, sigma: 1 / np.log(10), "another base"),
         (lambda X, sigma: 1.37, "by 1.37."),
     ],
@@ -121,6 +126,25 @@ def test_a_wrong_part_of_a_tuple_is_diagnosed():
     assert ")[1] gave" in explanation.message
 
 
+def test_a_count_of_words_is_diagnosed():
+    def words(text):
+        return dict(Counter(text.split()))
+
+    oracle = Exercise(words, [(text,) for text in ("a", "a b a", "x y", "to be or not to be")])
+    assert oracle.cause(lambda text: {word: n - 1 for word, n in words(text).items()}) == "general:offset"
+    assert oracle.cause(lambda text: list(words(text))) == "general:kind"
+
+
+def test_different_series_are_not_taken_for_a_fixed_result():
+    def totals(frame):
+        return frame.groupby("city")["sales"].sum()
+
+    frames = [pd.DataFrame({"city": list("abab") * n, "sales": np.sin(range(4 * n))}) for n in range(1, 6)]
+    oracle = Exercise(totals, [(frame,) for frame in frames])
+    assert oracle.cause(lambda frame: -totals(frame)) == "general:sign"
+    assert oracle.cause(lambda frame: totals(frames[0])) == "general:fixed"
+
+
 def test_a_relation_on_one_example_is_not_believed():
     answer = lambda t, X, y, s: -loss(t, X, y, s) if len(y) == 12 else loss(t, X, y, s) + np.sin(y[0]) ** 2  # noqa: E731
     assert exercise(loss).cause(answer) not in ("general:sign", "general:factor")
@@ -134,6 +158,16 @@ def test_an_error_with_no_pattern_gets_no_hint(right, rate, size):
         return right(theta, X, y, sigma) * (1 + size * (wobble if right is gradient else wobble[-1]))
 
     assert exercise(right).cause(answer) is None
+
+
+def test_random_draws_are_not_taken_as_right_answers():
+    def sample(table, rng):
+        return rng.integers(len(table), size=20) * (len(table) == table.shape[1])
+
+    cases = [(np.ones(shape), np.random.default_rng(0)) for shape in [(2, 2), (3, 3), (4, 4), (4, 5)]]
+    oracle = Exercise(sample, cases)
+    oracle.examples[:3] = [replace(example, close=None) for example in oracle.examples[:3]]
+    assert oracle.cause(lambda table, rng: np.arange(20) % (len(table) + 7)) != "general:square-only"
 
 
 def test_a_variable_gets_no_hint_that_gives_its_value_away():

@@ -98,6 +98,17 @@ def test_a_mistake_with_a_shape_slip_gets_both_pieces_of_advice():
     assert hint.text.startswith("You take a mean. Also compare the shapes")
 
 
+def test_a_mistake_with_a_second_slip_is_still_known():
+    def not_squared(theta, X, y, sigma):
+        """You do not square the errors."""
+        return np.abs(y - X @ theta).sum() / (2 * sigma**2)
+
+    hint = exercise(loss, not_squared).explain(lambda t, X, y, s: -not_squared(t, X, y, s) / len(y)).hint
+    assert (
+        hint.text == "You do not square the errors. Besides that, check your sign and your constant factors."
+    )
+
+
 @pytest.mark.parametrize(
     ("right", "answer"),
     [

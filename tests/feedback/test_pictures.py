@@ -55,6 +55,10 @@ def test_a_boundary_lies_where_the_score_is_zero():
     assert "classified differently" in words(picture)
 
 
+def test_a_boundary_that_would_hide_the_expected_one_is_not_drawn():
+    assert draw(BOUNDARY, [0, 2, 0], [0, 1, 0]) == ""
+
+
 def test_three_classes_have_three_borders_that_meet():
     weights = np.array([[0, 0, 0], [1, -1, 0], [0, 0, 1]])
     ends = np.concatenate(lines(draw(BOUNDARY, -weights, weights), True))
