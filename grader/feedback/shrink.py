@@ -19,7 +19,7 @@ SUMS = {"rows sum to 1": -1, "columns sum to 1": 0, "sums to 1": None}
 Plan = tuple[
     int | None, int
 ]  # how much longer one axis may stay than the next (None: no cut); digits to keep
-PLANS: tuple[Plan, ...] = ((1, 2), (1, 3), (3, 3), (None, 3))
+PLANS: tuple[Plan, ...] = ((1, 2), (1, 3), (3, 4), (None, 3))
 SPARE = 4  # rows beyond the columns that are enough, where no test comes closer
 WITNESSES = 16  # examples that the facts are taken from
 _smaller: WeakKeyDictionary[Example, dict[Plan, Example | None]] = WeakKeyDictionary()
@@ -31,16 +31,22 @@ def smallest_failure(inquiry: Inquiry, first: Trial) -> Trial:
     if not first.fault or not is_self_evident or any(map(str.isdigit, failure.message)):
         return first  # the test's own words, or a check that we cannot repeat, belong to this very case
     others = [] if failure.message else inquiry.sample[1:]
-    alike = [t for t in others if t.fault == first.fault and (t.example.close is not None or t.got.error)]
+    alike = [t for t in others if _fails_alike(t, first) and (t.example.close is not None or t.got.error)]
     best = min([first, *alike], key=lambda trial: profile(trial.example).size)
     known = _smaller.setdefault(best.example, {})
     for plan in PLANS:
         if plan not in known:
             known[plan] = _candidate(inquiry.oracle, best.example, inquiry.examples, plan)
         for trial in inquiry.trials(filter(None, [known[plan]])):
-            if trial.fault == best.fault and _is_plain_to_see(trial):
+            if _fails_alike(trial, first) and _is_plain_to_see(trial):
                 return trial
     return best
+
+
+def _fails_alike(one: Trial, other: Trial) -> bool:
+    """The report names the line of the first crash, so another case must crash there too."""
+    places = {trial.got.error.frames if trial.got.error else () for trial in (one, other)}
+    return one.fault == other.fault and len(places) == 1
 
 
 def _is_plain_to_see(trial: Trial) -> bool:

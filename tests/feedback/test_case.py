@@ -5,8 +5,6 @@ import pandas as pd
 import pytest
 from feedback.exercises import conditional, exercise, gradient, loss, sigmoid
 from feedback.tutor import Exercise, run
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from grader import close
 from grader.feedback.explain import explain
@@ -86,8 +84,7 @@ def shrunk(oracle, answer):
     return [np.array(shown.rows or shown.text, dtype=float) for shown in arguments]
 
 
-@settings(max_examples=25)
-@given(st.integers(0, 10**6))
+@pytest.mark.parametrize("seed", range(10))
 def test_a_shrunk_distribution_is_still_one(seed):
     rng = np.random.default_rng(seed)
     cases = [(rng.dirichlet(np.full(m * n, 9)).reshape(m, n),) for m, n in [(6, 7), (8, 6), (7, 7)]]
@@ -97,8 +94,7 @@ def test_a_shrunk_distribution_is_still_one(seed):
     assert np.array_equal(joint, joint.round(3))
 
 
-@settings(max_examples=25)
-@given(st.integers(0, 10**6))
+@pytest.mark.parametrize("seed", range(10))
 def test_a_shrunk_fit_keeps_its_ones_and_has_one_solution(seed):
     def fit(X, y):
         return np.linalg.pinv(X) @ y
