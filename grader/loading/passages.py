@@ -11,6 +11,8 @@ from grader.loading.statements import Analysis, analyse
 from grader.results import Place
 
 SELF_CHECK = "gradewell: self-check"
+_SETUP_CALL = re.compile(r'_start_self_check\(\s*+"""')
+_SETUP_CLOSING = re.compile(r'"""\s*+\)')
 _MAX_SPLIT = 4  # cells that one function may be spread over
 _MAX_QUOTE = 500
 
@@ -75,7 +77,7 @@ def _rejoin(passages: list[Passage], tail: Passage, futures: int) -> Passage:
 
 
 def _code(document: Document) -> Iterator[tuple[Cell, str]]:
-    """Each code cell's text, without the self-check's setup: from its marker to the next blank line.
+    """Each code cell's text, with the self-check's setup blanked out.
 
     What a student types below the setup still counts, and some exports have no borders between cells.
     """
@@ -83,7 +85,15 @@ def _code(document: Document) -> Iterator[tuple[Cell, str]]:
         if cell.kind == "code":
             text = cell.source
             if (found := text.find(SELF_CHECK)) >= 0:
-                start = text.rfind("\n", 0, found) + 1
-                end = text.find("\n\n", found)
-                text = text[:start] + ("\n" * text.count("\n", start, end) + text[end:] if end > 0 else "")
+                start, end = text.rfind("\n", 0, found) + 1, _setup_end(text, found)
+                text = text[:start] + ("\n" * text.count("\n", start, end) + text[end:] if text[end:] else "")
             yield cell, text
+
+
+def _setup_end(text: str, start: int) -> int:
+    """The setup ends with a call on one long string. If that is damaged, it ends at a blank line."""
+    call = _SETUP_CALL.search(text, start)
+    if call and (closing := _SETUP_CLOSING.match(text, max(text.find('"', call.end()), call.end()))):
+        return closing.end()
+    blank = text.find("\n\n", start)
+    return blank if blank >= 0 else len(text)

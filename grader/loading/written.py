@@ -23,6 +23,7 @@ _TITLE = re.compile(r"#++ [^\n:：]{0,80}[:：] ?([^\n(（]{1,200}?) ?[(（][^\n
 _MARKER = re.compile(r"your answer[ *_]{0,5}[(（]([^()（）\n]{1,200})[)）][*_:：]{0,5}", re.IGNORECASE)
 _HEADING = re.compile(r"\s*+(?:#{1,6} |<h[1-6]|\*\*(?:Written answer|Question|Exercise))")
 _NEARBY = 4  # cells between a prompt and its marker
+_MAX_COMPARED = 100_000  # characters of a cell; a pasted image can make it far longer
 _ALL = slice(None)
 
 
@@ -193,4 +194,4 @@ def _placeholders() -> tuple[str, ...]:
 
 
 def _letters(text: str) -> str:
-    return re.sub(r"[\W_]+", "", text.lower())
+    return re.sub(r"[\W_]+", "", text[:_MAX_COMPARED].lower())

@@ -1,4 +1,4 @@
-"""What students really hand in, graded end to end: mess costs nothing, and a fault costs only its exercise."""
+"""What students really hand in, graded end to end. Mess costs nothing, and a fault only its own exercise."""
 
 import copy
 import json

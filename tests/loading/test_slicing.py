@@ -6,6 +6,10 @@ import warnings
 
 import numpy as np
 import pytest
+from support import ROOT
+
+from grader.loading.document import read_document
+from grader.loading.source import SELF_CHECK
 
 SETUP = "%matplotlib inline\nimport numpy as np, pandas as pd\nimport matplotlib.pyplot as plt"
 ANSWERS = """
@@ -77,7 +81,7 @@ def test_global_data_does_not_bring_in_the_demos_that_only_read_it(load):
         ANSWERS,
         "X = np.random.default_rng(0).normal(size=(9, 2))\ndef f(): return X.T @ X",
         "thetas = []\nfor n in range(10**9):\n    thetas.append(fit(X, X[:, 0]))",
-        "fig, axes = plt.subplots(2)\nfor ax, column in zip(axes, X.T):\n    ax.plot(column)\n    ax.legend()",
+        "fig, axes = plt.subplots(2)\nfor ax, col in zip(axes, X.T):\n    ax.plot(col)\n    ax.legend()",
         functions="f",
         run=False,
     )
@@ -215,6 +219,13 @@ def test_the_self_check_is_never_loaded_but_what_is_typed_below_it_is(load):
     assert load(setup, "y = 2", values="x y").ran == ["y = 2"]
     for loaded in (load(f"{setup}\n\ny = 2", values="x y"), load(script=f"{setup}\n\ny = 2", values="x y")):
         assert [(step.place.line, step.place.text) for step in loaded.program.steps] == [(5, "y = 2")]
+
+
+def test_a_released_setup_cell_is_skipped_after_a_formatter_and_a_student_have_been_at_it(load):
+    stub = read_document((ROOT / "assignments/lwr/lwr.ipynb").read_bytes(), "lwr.ipynb")
+    (setup,) = (cell.source for cell in stub.cells if SELF_CHECK in cell.source)
+    loaded = load(setup.replace("\n    ", "\n\n    ") + "\ny = 2", values="y")
+    assert (loaded.ran, loaded.source.defined) == (["y = 2"], {"y"})
 
 
 def test_a_prompt_inside_an_answer_fails_at_once(load):
