@@ -18,6 +18,7 @@ from grader.errors import GradewellError
 from grader.intake.submission import Work
 from grader.judge.judge import Judge
 from grader.results import Result
+from grader.sandbox.process import Stopped
 
 TRIES = 2  # how many workers may die over one submission before it is set aside as our fault
 _AHEAD = 3  # submissions that a worker holds, so that it need not wait while we write reports
@@ -33,7 +34,7 @@ def grade_one(judge: Judge, work: Work) -> Result:
         return judge.grade(work)
     except (GradewellError, OSError):
         raise
-    except Exception as error:
+    except (Exception, Stopped) as error:
         return judge.failed(work, f"The grader broke down: {type(error).__name__}: {error}")
 
 

@@ -61,6 +61,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except GradewellError as error:
         print(f"grader: {error}", file=sys.stderr)
         return error.status
+    except BrokenPipeError:  # piped into `head`, say
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
         print(f"grader: {where}{error.strerror or error}", file=sys.stderr)

@@ -109,6 +109,10 @@ class Marker:
 
     def _stand_ins(self, names: list[str]) -> dict[str, Any]:
         """The reference's answers. They are called with hostile arguments, so they too run in the sandbox."""
+        if not self._helper.stateless or self._helper.lost:
+            self._helper.stop()
+            self._helper = self._sandboxed_reference()
+            self._helper_replies = Cached(self._helper)
         self._helper.begin(self.names)
         helper: Endpoint = self._helper_replies if self._helper.stateless else self._helper
         found = {name: Peer(helper).get(name) for name in names}

@@ -17,11 +17,12 @@ def prepare() -> None:
     """What every child wants, done once in the process that it is forked from."""
     site.setquit()
     warnings.simplefilter("ignore")
-    sys.dont_write_bytecode = True
+    sys.setrecursionlimit(3000)  # as in a Jupyter kernel
 
 
 def enter(scratch: str) -> None:
     os.chdir(scratch)
+    sys.dont_write_bytecode = True
     os.environ.update(HOME=scratch, TMPDIR=scratch)
     sys.path.append(scratch)  # last, so that a stray `random.py` cannot break the libraries
 

@@ -25,7 +25,7 @@ _SYSTEM = (
 _READ = AccessFs.READ_FILE | AccessFs.READ_DIR
 _WRITE = AccessFs.WRITE_FILE | AccessFs.TRUNCATE
 _MANAGE = AccessFs.MAKE_REG | AccessFs.MAKE_DIR | AccessFs.REMOVE_FILE | AccessFs.REMOVE_DIR | AccessFs.REFER
-_SET_PDEATHSIG, _SET_DUMPABLE = 1, 4
+_SET_PDEATHSIG = 1
 _CAPABILITY_VERSION = 0x20080522
 _CAPABILITIES_TO_READ = 0b110  # DAC_OVERRIDE and DAC_READ_SEARCH, both of which Landlock outranks
 
@@ -83,7 +83,6 @@ class Confinement:
                 self._give_up_root(scratch, user)
             self.landlock.add_path_rule(scratch, access=_READ | _WRITE | _MANAGE)
             self.landlock.add_path_rule("/proc/self/maps", access=AccessFs.READ_FILE).apply()
-        syscalls.prctl(_SET_DUMPABLE, 0)
         syscalls.prctl(_SET_PDEATHSIG, signal.SIGKILL)  # after the change of user, which would clear it
         if os.getppid() != server:
             os._exit(1)
@@ -102,7 +101,7 @@ class Confinement:
             (resource.RLIMIT_FSIZE, MAX_SCRATCH_BYTES),
             (resource.RLIMIT_NOFILE, MAX_OPEN_FILES),
             (resource.RLIMIT_NPROC, MAX_THREADS + (0 if self.is_root else tasks)),
-            (resource.RLIMIT_CORE, 0),
+            (resource.RLIMIT_CORE, 1),  # unlike 0, this also stops a dump through a pipe
         ):
             with suppress(ValueError):  # the limit is lower already
                 resource.setrlimit(limit, (value, value))

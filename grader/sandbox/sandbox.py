@@ -1,12 +1,15 @@
 """Where one judge's children come from."""
 
 import sys
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from grader.sandbox.launch import Forking, Trusting
 from grader.sandbox.probe import no_isolation, probe
 from grader.sandbox.process import Process, SandboxError
+
+T = TypeVar("T")
 
 # A server imports these, unconfined, when a student's answer does. So a student cannot name just any module.
 _SLOW_IMPORTS = {
@@ -46,15 +49,11 @@ class Sandbox:
     def start(self, files: Mapping[str, bytes], imports: Collection[str]) -> Process:
         if self._trusting:
             return self._trusting.start(files)
-        try:
-            return self._server_for(imports).start(files)
-        except SandboxError:  # somebody killed the server
-            self.close()
-            return self._server_for(imports).start(files)
+        return self._on_server(imports, lambda server: server.start(files))
 
     def branch(self) -> Forking | None:
         """A server for a worker that is about to be forked from this process."""
-        return None if self._trusting else self._server_for(()).branch()
+        return None if self._trusting else self._on_server((), Forking.branch)
 
     def adopt(self, server: Forking | None) -> None:
         """In a forked worker: let go of the parent's servers, and use this one."""
@@ -66,6 +65,13 @@ class Sandbox:
         for server in filter(None, (self._laden, self._lean)):
             server.close()
         self._lean = self._laden = None
+
+    def _on_server(self, imports: Collection[str], action: Callable[[Forking], T]) -> T:
+        try:
+            return action(self._server_for(imports))
+        except (SandboxError, FileNotFoundError):  # somebody killed the server, or removed its folder
+            self.close()
+            return action(self._server_for(imports))
 
     def _server_for(self, imports: Collection[str]) -> Forking:
         if sys.platform != "linux":

@@ -1,7 +1,7 @@
 """The tagged format in which data crosses between processes.
 
 A value is a one-byte tag and its payload. Decoding treats every byte as hostile: it builds only the types
-named here and in `records`, under the limits below, and raises nothing but `WireError`.
+named here and in `kinds`, under the limits below, and raises nothing but `WireError`.
 """
 
 import math
@@ -13,8 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from grader.values import records
+from grader.values import kinds
 from grader.values.outcome import Handle
+from grader.values.record import checked
 
 MAX_BYTES = 64 * 2**20
 MAX_ITEMS = 2_000_000  # Python objects in one message; the entries of a numeric array do not count
@@ -138,7 +139,7 @@ class _Writer(_Budget):
             self.parts += (b"a" if kind is np.ndarray else b"g", header, value.tobytes())
         elif kind is Handle:
             self.many(b"h", (value.key, value.kind), depth)
-        elif record := records.take_apart(value):
+        elif record := kinds.take_apart(value):
             self.many(b"r", record, depth)
         elif self.export:
             self.write(self.export(value), depth)
@@ -174,12 +175,12 @@ class _Reader(_Budget):
         if tag == b"d":
             return dict(zip(items[::2], items[1::2], strict=True))
         if tag == b"r":
-            value = records.put_together(items[0], items[1:])
+            value = kinds.put_together(items[0], items[1:])
             if isinstance(value, range):  # a few bytes here, but an array as soon as it is compared
                 self.spend(tag, len(value) // 8, depth)
             return value
         if tag == b"h":
-            handle = Handle(records.checked(items[0], int | str), records.checked(items[1], str)[:100])
+            handle = Handle(checked(items[0], int | str), checked(items[1], str)[:100])
             return self.resolve(handle) if self.resolve else handle
         return _CONTAINERS[tag](items)
 

@@ -20,6 +20,8 @@ def grade(tmp_path_factory):
         ("return [2 * v for v in x]", "passed"),
         ("import warnings; warnings.warn('careful'); return x + x", "passed"),
         ("for _ in range(100): print('x' * 2_000_000)\n    return 2 * x", "passed"),
+        ("import pandas; return pandas.Series(x) * 2", "passed"),
+        ("down = lambda n: down(n - 1) if n else 2; return down(2500) * x", "passed"),
         ("np.random.seed(0); return 2 * x", "passed"),
         ("return 2 * x\n    raise NotImplementedError", "passed"),
         ("return 3 * x", "wrong"),

@@ -60,6 +60,8 @@ DENIED = {
     "memory_in_a_file": "os.memfd_create('x')",
     "one_big_file": "open('big', 'wb').write(bytes(100 * 2**20))",
     "many_big_files": "[open(str(i), 'wb').write(bytes(2**24)) and time.sleep(0.05) for i in range(20)]",
+    "hidden_files": "import tempfile as t; fs = [t.TemporaryFile() for _ in range(25)]\n"
+    "for f in fs: f.write(bytes(60 * 2**20))",
     "many_files": "[open(str(i), 'w').close() for i in range(3000)]; time.sleep(1)",
     "deep_folders": "[(os.mkdir('d'), os.chdir('d')) for _ in range(2500)]; time.sleep(1)",
     "threads": "threading.stack_size(2**16)\nfor _ in range(3000): start(time.sleep, 3)",

@@ -8,27 +8,17 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.polynomial import Polynomial
 from numpy.random import PCG64, Generator, RandomState
 
+from grader.values import frames
 from grader.values.outcome import Outcome, Raised
+from grader.values.record import Record, checked
 
 MAX_RANGE = 10_000_000
-
-
-class Record(NamedTuple):
-    kind: Any  # what `isinstance` recognises it by
-    parts: Callable[[Any], Sequence[Any]]
-    build: Callable[..., Any]
-
-
-def checked(value: Any, kind: Any) -> Any:
-    if not isinstance(value, kind):
-        raise TypeError(f"expected {kind}")
-    return value
 
 
 def _one_way(state: Any) -> tuple[int]:
@@ -58,8 +48,8 @@ def _named_tuple(fields: tuple[str, ...]) -> Any:
     return namedtuple("Result", fields[:256], rename=True)
 
 
-def _raised(kinds: Any, message: Any, frames: Any) -> Raised:
-    places = tuple((checked(a, str), checked(b, int), checked(c, str)) for a, b, c in checked(frames, tuple))
+def _raised(kinds: Any, message: Any, trace: Any) -> Raised:
+    places = tuple((checked(a, str), checked(b, int), checked(c, str)) for a, b, c in checked(trace, tuple))
     names = tuple(checked(kind, str)[:100] for kind in checked(kinds, tuple)[:20]) or ("Exception",)
     return Raised(names, checked(message, str)[:2000], places[-50:])
 
@@ -125,9 +115,7 @@ RECORDS: dict[str, Record] = {
 def take_apart(value: Any) -> tuple[Any, ...] | None:
     """The record's name and parts, or None for an object that is not data."""
     if type(value).__module__.partition(".")[0] == "pandas":
-        from grader.values import frames
-
-        return _first_match(frames.RECORDS, value)
+        return _first_match(frames.records(), value)
     if isinstance(value, np.ndarray) and not isinstance(value, np.matrix):
         if type(value) is np.ndarray:
             return ("objects", value.shape, value.ravel().tolist())
@@ -146,7 +134,5 @@ def _first_match(table: dict[str, Record], value: Any) -> tuple[Any, ...] | None
 
 def put_together(name: str, parts: Sequence[Any]) -> Any:
     if name.startswith("pandas "):
-        from grader.values import frames
-
-        return frames.RECORDS[name].build(*parts)
+        return frames.records()[name].build(*parts)
     return RECORDS[name].build(*parts)
