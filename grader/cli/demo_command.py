@@ -7,6 +7,7 @@ from grader.cli.options import add_course
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("topic", nargs="?", metavar="TOPIC", help="default: one of the course's topics")
     parser.add_argument(
         "--out", type=Path, default=Path("demo"), metavar="DIR", help="where it all goes (default: demo)"
     )
@@ -18,7 +19,7 @@ def run(args: argparse.Namespace) -> int:
     from grader.gradebook.standing import Need
     from grader.reports.publish import CLASS_PAGE
 
-    summary = demo(args.out, args.course)
+    summary = demo(args.out, args.course, args.topic)
     print(summary, end="\n\n")
     print(f"The made-up notebooks are in {summary.out / SUBMISSIONS}; one is corrupt on purpose.")
     print(f"Open {(summary.out / CLASS_PAGE).resolve().as_uri()} to see the class and each report.")

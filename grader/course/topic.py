@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from grader import i18n
@@ -83,8 +84,7 @@ class Course:
         folder = self.solutions / name
         settings = read_settings(folder / "topic.toml")
         solution, document = _read_solution(folder)
-        for cell in document.cells:
-            parse_cell(solution, cell)
+        _check_code(solution, document)
         return Topic(
             name=name,
             title=settings.title or _first_heading(document) or name,
@@ -123,6 +123,16 @@ def _read_solution(folder: Path) -> tuple[Path, Document]:
     if len({"".join("".join(cell.source for cell in document.cells).split()) for _, document in found}) > 1:
         raise TopicError(f"{folder}: solution.py and solution.ipynb differ. Keep only one of them.")
     return found[0]
+
+
+def _check_code(solution: Path, document: Document) -> None:
+    for before, cell in pairwise(document.cells):
+        if cell.line and cell.line == before.line:  # as prose, the code would reach the stub
+            raise TopicError(
+                f"{where(solution, cell)}: this Markdown cell runs into code. Put '# %%' between."
+            )
+    for cell in document.cells:
+        parse_cell(solution, cell)
 
 
 def _first_heading(document: Document) -> str:

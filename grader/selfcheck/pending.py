@@ -168,7 +168,7 @@ def _inside_magic(node: ast.AST) -> list[ast.stmt]:
             ast.Attribute(attr="run_cell_magic" | "run_line_magic"), [ast.Constant("time"), *_, code]
         ):
             with contextlib.suppress(SyntaxError):
-                return ast.parse(ast.literal_eval(code)).body
+                return ast.parse(str(ast.literal_eval(code))).body
     return []
 
 

@@ -6,7 +6,9 @@ import pytest
 import yaml
 from support import grader, write
 
+from grader.authoring.demo.run import demo
 from grader.authoring.scaffold import init_course, new_topic
+from grader.batch.run import grade
 from grader.course.topic import Course
 from grader.errors import GradewellError
 
@@ -67,7 +69,11 @@ def test_the_demo_grades_every_kind_of_student_outside_a_course_and_can_run_agai
     assert "their average" in students["wrong_1"]["exercises"][0]["hint"]
 
 
-def test_the_demo_keeps_out_of_a_real_gradebook(tmp_path):
-    done = grader("demo", "--out", write(tmp_path, {"gradebook.sqlite": "real"}))
-    assert done.returncode == 2
-    assert [path.name for path in tmp_path.iterdir()] == ["gradebook.sqlite"]
+def test_the_demo_replaces_another_demo_but_never_a_real_class(tmp_path):
+    course, out = Course(init_course(tmp_path / "course").course), tmp_path / "out"
+    demo(out, course.root)
+    topic = new_topic(course, "later")
+    assert demo(out, course.root, "later").topic == "later"
+    grade("later", topic.solution, out, course=course.root, trust_submissions=True)
+    with pytest.raises(GradewellError, match="real class"):
+        demo(out, course.root, "standard_scores")

@@ -178,7 +178,8 @@ def test_flaky(student, rng):
         "dying/solution.py": double,
         "dying/test_t.py": "import os\nos._exit(0)",
         "unsound/solution.py": double,
-        "unsound/test_more.py": "import pytest\npytest.importorskip('absent')\n" + unsound,
+        "absent/solution.py": double,
+        "absent/test_more.py": "import pytest\npytest.importorskip('absent')\n" + unsound,
         "unsound/test_t.py": "import pytest\n" + unsound,
     }
     done = grader("verify", "--course", write(tmp_path / "solutions", files).parent)

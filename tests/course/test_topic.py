@@ -67,6 +67,7 @@ def test_a_written_answer_has_its_points_prompt_model_and_rubric(tmp_path):
         (WRITTEN.replace("- 1:", "- 2:"), 7, "adds up to 4, but 'why' is worth 3"),
         (WRITTEN.replace(" (3 points)", ""), 2, "(4 points)"),
         (WRITTEN.replace("**Written answer: why**", "Question"), 7, "**Written answer: name**"),
+        ("# %% [markdown]\n# Prose\ndef f():\n    return 1\n", 2, "runs into code"),
         (WRITTEN * 2, 13, "two written answers"),
     ],
 )

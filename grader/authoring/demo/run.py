@@ -1,39 +1,57 @@
 """Write a sample class for a course's topic, and grade it."""
 
+import shutil
 from pathlib import Path
 
-from grader.authoring.demo.students import sample_class
+from grader.authoring.demo.students import PREFIX, sample_class
 from grader.authoring.release.publish import edition_of
 from grader.authoring.scaffold import init_course
 from grader.batch.run import grade
 from grader.batch.summary import Summary
 from grader.course.topic import Course, Topic
 from grader.errors import GradewellError
+from grader.gradebook.book import FILENAME, Gradebook
+from grader.reports.publish import OUTPUTS
 
 SHOWPIECE = "logistic_regression"
 SUBMISSIONS = "sample-class"
 SEED = 1
 
 
-def _topic(course: Path, out: Path) -> Topic:
+def _topic(course: Path, name: str | None, out: Path) -> Topic:
     """Outside a course, the starter topic is written beside the results, where the review page finds it."""
+    if name:
+        return Course(course).topic(name)
+    if course != Path():
+        Course(course)  # a folder that was asked for by name must be one
     for folder in (course, out / "sample-course"):
         if (folder / "solutions").is_dir() and (names := Course(folder).names()):
             return Course(folder).topic(SHOWPIECE if SHOWPIECE in names else names[0])
     return init_course(out / "sample-course")
 
 
-def demo(out: Path, course: Path) -> Summary:
-    folder = out / SUBMISSIONS
-    if (out / "gradebook.sqlite").exists() and not folder.is_dir():
-        raise GradewellError(f"{out} holds a real class's grades. Give the demo another --out folder.")
-    if course != Path():
-        Course(course)  # a folder that was asked for by name must be one
-    topic = _topic(course, out)
+def _earlier_topic(out: Path) -> str | None:
+    if not (out / FILENAME).exists():
+        return None
+    with Gradebook(out, readonly=True) as book:
+        students = book.students()
+        if not (out / SUBMISSIONS).is_dir() or not all(student.startswith(PREFIX) for student in students):
+            raise GradewellError(f"{out} holds a real class's grades. Give the demo another --out folder.")
+        return book.assignment.topic if students else None
+
+
+def demo(out: Path, course: Path, name: str | None = None) -> Summary:
+    """A demo of another topic in `out` makes way. Real students' grades never do."""
+    earlier, topic, folder = _earlier_topic(out), _topic(course, name, out), out / SUBMISSIONS
     with edition_of(topic) as edition:
         files = sample_class(edition)
+    if earlier not in (None, topic.name):
+        for made in [folder, *(out / output for output in OUTPUTS), *out.glob(f"{FILENAME}*")]:
+            if made.is_dir():
+                shutil.rmtree(made)
+            made.unlink(missing_ok=True)
     folder.mkdir(parents=True, exist_ok=True)
-    for name, content in files.items():
-        (folder / name).write_bytes(content)
+    for file, content in files.items():
+        (folder / file).write_bytes(content)
     # These notebooks are made of the course's own code, so they need no sandbox and run on any system.
     return grade(topic.name, folder, out, course=topic.course, seed=SEED, trust_submissions=True)

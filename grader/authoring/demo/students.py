@@ -22,6 +22,7 @@ from grader.loading.written import PLACEHOLDER, marker
 Slip = tuple[Statement, Cut]
 NotebookCell = dict[str, Any]
 
+PREFIX = "sample_"
 _WRONG_STUDENTS = 8
 _CLUTTER = (
     "%matplotlib inline\n!pip install a-package-that-is-not-needed\nimport my_old_utils",
@@ -136,4 +137,4 @@ def sample_class(edition: Edition) -> dict[str, bytes]:
         chosen = {index % len(choices), index * 2 % len(choices)} if index else {0}
         slips = [choices[at][index // 3 % len(choices[at])] for at in sorted(chosen)]
         files[f"wrong_{index + 1}"] = student.save(student.cells(slips))
-    return {f"sample_{name}.ipynb": content for name, content in files.items()}
+    return {f"{PREFIX}{name}.ipynb": content for name, content in files.items()}

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -20,7 +20,11 @@ from grader.i18n import _, speaking
 from grader.loading import written
 from grader.loading.document import Cell
 
-_NEW_CELL = {"code": new_code_cell, "markdown": new_markdown_cell, "raw": new_raw_cell}
+_NEW_CELL: dict[str, Callable[..., NotebookNode]] = {
+    "code": new_code_cell,
+    "markdown": new_markdown_cell,
+    "raw": new_raw_cell,
+}
 _METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},
@@ -39,7 +43,7 @@ class Draft:
 
 class Step(Preprocessor):
     def __init__(self, draft: Draft) -> None:
-        super().__init__(enabled=True)
+        super().__init__(enabled=True)  # type: ignore[no-untyped-call]
         self.draft = draft
         self.lesson = draft.blanks.lesson
 

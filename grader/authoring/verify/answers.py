@@ -1,6 +1,5 @@
 """Prove that a topic's tests pass right answers and catch wrong ones, whatever the seed."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -18,15 +17,9 @@ HINT_SEEDS = 3  # working out a hint costs far more than a verdict
 def everything_is_tested(edition: Edition) -> Claim:
     topic, judge = edition.topic, edition.judge
     problems = [f"{case} {why}." for case, why in judge.faults.items() if why == SKIPPED]
-    tests = {path: path.read_text(encoding="utf-8", errors="replace") for path in topic.tests}
-    ran = {case.path.name for exercise in judge.exercises for test in exercise.tests for case in test.cases}
-    for path, code in tests.items():
-        if path.name not in ran and re.search(r"(?m)^[^#]*mark\.exercise", code):
-            problems.append(f"{path} is skipped: pytest collects none of its tests.")
+    tests = "".join(path.read_text(encoding="utf-8", errors="replace") for path in topic.tests)
     for statement in edition.blanks.untested():
-        serves_the_tests = any(
-            f"reference.{name}" in code for code in tests.values() for name in statement.binds
-        )
+        serves_the_tests = any(f"reference.{name}" in tests for name in statement.binds)
         if statement.binds and not (serves_the_tests and statement in edition.blanks.helpers):
             place = where(topic.solution, statement.cell, statement.node.lineno)
             problems.append(f"{place}: no test grades {', '.join(sorted(statement.binds))}.")
