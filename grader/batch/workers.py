@@ -21,7 +21,8 @@ from grader.results import Result
 from grader.sandbox.process import Stopped
 
 TRIES = 2  # how many workers may die over one submission before it is set aside as our fault
-_AHEAD = 3  # submissions that a worker holds, so that it need not wait while we write reports
+_AHEAD = 8  # submissions that a worker holds, so that it need not wait while we write reports
+_AHEAD_BYTES = 8 * 2**20
 
 
 def cores() -> int:
@@ -62,12 +63,13 @@ def _in_workers(judge: Judge, works: Iterator[Work], jobs: int) -> Iterator[tupl
     deaths: dict[str, int] = {}
     try:
         while True:
-            while sum(len(worker.holding) for worker in workers) < jobs * _AHEAD:
+            while len(workers) < jobs or any(worker.has_room for worker in workers):
                 if (work := again.popleft() if again else next(works, None)) is None:
                     break
                 if len(workers) < jobs:
                     workers.append(_Worker(judge, workers))
-                min(workers, key=lambda worker: len(worker.holding)).give(work)
+                free = (worker for worker in workers if worker.has_room)
+                min(free, key=lambda worker: len(worker.holding)).give(work)
             busy = {worker.link: worker for worker in workers if worker.holding}
             if not busy:
                 return
@@ -112,6 +114,10 @@ class _Worker:
             self.process = context.Process(target=_spawned, args=(theirs, judge.recipe), daemon=True)
             self.process.start()
         theirs.close()
+
+    @property
+    def has_room(self) -> bool:
+        return len(self.holding) < _AHEAD and sum(len(work.content) for work in self.holding) < _AHEAD_BYTES
 
     def give(self, work: Work) -> None:
         self.holding.append(work)

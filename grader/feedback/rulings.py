@@ -76,7 +76,7 @@ def result_of(name: str, tests: Sequence[Scored], rulings: Mapping[Any, Ruling])
         None if is_ours else float(score),
         float(round(sum(check.points for check in checks), 6)),
         first.message,
-        first.hint and first.hint.text,
+        first.hint.text if first.hint else None,
         first.hint.cause if first.hint else "",
         checks=tuple(checks),
         evidence=Evidence(place=first.place) if first.place else None,
@@ -84,14 +84,14 @@ def result_of(name: str, tests: Sequence[Scored], rulings: Mapping[Any, Ruling])
 
 
 def with_explanation(result: ExerciseResult, told: Explanation) -> ExerciseResult:
-    place = result.evidence and result.evidence.place
+    place = result.evidence.place if result.evidence else None
     if result.message:  # the ruling has said what matters, and only the call is added
         evidence = Evidence(told.evidence.call, told.evidence.arguments, place=place)
         return replace(result, behaviour=result.verdict.value, evidence=evidence)
     return replace(
         result,
         message=told.message,
-        hint=told.hint and told.hint.text,
+        hint=told.hint.text if told.hint else None,
         cause=told.hint.cause if told.hint else "",
         behaviour=told.behaviour,
         evidence=replace(told.evidence, place=place),

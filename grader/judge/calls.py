@@ -45,7 +45,6 @@ def ask(endpoint: Endpoint, call: Call) -> Outcome | None:
         else ("call", Handle(call.name, ""), call.args, {**call.kwargs})
     )
     with suppress(Stopped, WireError):
-        endpoint.need(call.name)
         return inert(peer.outcome(call.name, _requests.get(call) or encode(parts, peer.export)))
     return None
 

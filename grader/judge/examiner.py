@@ -74,7 +74,6 @@ class Examiner:
     def _explain(self, case: Case, finding: Finding, answer: Running, quietly: bool) -> Explanation:
         def compute(endpoint: Endpoint) -> Explanation:
             failure = self.oracle.failure(case, finding)
-            failure = replace(failure, message=_(failure.message) if failure.message else "")
             told = explain(self.oracle, failure, (lambda _call: None) if quietly else partial(ask, endpoint))
             if not (quietly or failure.example) and (name := self.oracle.mistake_with_trail(case, finding)):
                 return replace(told, hint=Hint(_(self.oracle.hints[name]), name))

@@ -33,7 +33,7 @@ class _Tape:
     """An endpoint that first gives back the replies that were obtained on the way down the tree."""
 
     def __init__(self, endpoint: Endpoint, heard: list[tuple[bytes, bytes | Stopped]]) -> None:
-        self.endpoint, self.need, self.stand_ins = endpoint, endpoint.need, endpoint.stand_ins
+        self.endpoint, self.stand_ins = endpoint, endpoint.stand_ins
         self.heard = deque(heard)
         self.path: list[tuple[bytes, bytes]] | None = []  # None once it cannot be kept
         self.size = 0

@@ -102,7 +102,6 @@ class Cached:
 
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
-        self.need = endpoint.need
         self._replies: dict[bytes, bytes] = {}
         self._size = 0
 

@@ -28,9 +28,6 @@ class Endpoint(Protocol):
     def stand_ins(self) -> Sequence[Callable[..., Any]]:
         """The functions of ours that it may call at any time."""
 
-    def need(self, name: str) -> None:
-        """Load whatever `name` depends on."""
-
     def ask(self, request: bytes, serve: Exchange) -> bytes: ...
 
 
@@ -82,7 +79,6 @@ class Peer:
         return outcome.value
 
     def get(self, name: str) -> Any:
-        self.endpoint.need(name)
         value = self.request(name, "get", name)
         if isinstance(value, Remote) and value._handle.key == name:
             self.events.pop()  # finding a function is nothing to report

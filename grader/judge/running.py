@@ -12,13 +12,15 @@ from grader.loading.source import Source
 from grader.sandbox.process import Stopped
 from grader.sandbox.servant import Exchange, Servant
 from grader.values.outcome import Handle, Outcome, Raised
-from grader.values.wire import encode
+from grader.values.wire import decode, encode
 
 ALLOWANCE = 30  # for all of one submission's loading, in multiples of an exercise's time
 GRACE = 10  # past the allowance each statement gets only a moment, and past this none at all
 OVERRUN_WEIGHT = 4  # endless loops use up the allowance sooner than work that ends
 MOMENT = 0.1
 IMPORT_SECONDS = 30  # a slow library is not the student's fault
+
+_GET = encode(("get", None))[:-1]
 
 
 class Host(Protocol):
@@ -126,6 +128,8 @@ class Running:
             self.names, self._known = self.names | {name}, None
 
     def ask(self, request: bytes, serve: Exchange) -> bytes:
+        if request.startswith(_GET) and request not in (self._known or ()):
+            self.need(decode(request)[1])
         try:
             host = self.load()
             assert self._known is not None
@@ -206,6 +210,3 @@ class Running:
 class _Loading:
     def __init__(self, host: Host, stand_ins: list[Callable[..., Any]]) -> None:
         self.ask, self.stand_ins = host.ask, stand_ins
-
-    def need(self, name: str) -> None:
-        pass

@@ -171,6 +171,7 @@ def _helper_calls(
     kept: list[tuple[Call, Outcome]] = []
     for call in calls:
         for reference in references:
+            reference.need(call.name)
             ask(reference, call)
         if sum(map(len, made)) > MAX_HELPER_BYTES:
             break
