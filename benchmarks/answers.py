@@ -113,7 +113,7 @@ def _rename(tree: ast.AST, names: dict[str, str]) -> None:
 
 
 def _call(name: str, argument: ast.expr) -> ast.expr:
-    return ast.Call(ast.Name(name), [argument], [])
+    return ast.Call(ast.Name(name, ast.Load()), [argument], [])
 
 
 def _spoil(answer: ast.FunctionDef, kind: str, rng: Random) -> None:
@@ -124,7 +124,7 @@ def _spoil(answer: ast.FunctionDef, kind: str, rng: Random) -> None:
         slipped = rng.choice(sums)
         slipped.op = _SLIPS[type(slipped.op)]()
     elif kind in ("slip", "crash"):
-        answer.body.insert(0, ast.Expr(_call("print", ast.Name(rng.choice(_NAMES)))))
+        answer.body.insert(0, ast.Expr(_call("print", ast.Name(rng.choice(_NAMES), ast.Load()))))
     elif kind == "printed" and isinstance(last := answer.body[-1], ast.Return) and last.value:
         answer.body[-1] = ast.Expr(_call("print", last.value))
     elif kind == "blank":
