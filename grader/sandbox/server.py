@@ -7,6 +7,7 @@ hangs up, for whatever reason, it kills its children and removes their folders.
 
 import gc
 import json
+import marshal
 import os
 import signal
 import socket
@@ -20,6 +21,7 @@ import numpy as np
 from grader.sandbox import child, scratch
 from grader.sandbox.confinement import Confinement
 from grader.sandbox.servant import Servant
+from grader.values.outcome import Handle
 from grader.values.wire import encode
 
 _FIRST_USER, _USERS = 60600, 4000  # ids that no distribution gives to people, and that containers map
@@ -98,10 +100,11 @@ def _warm_up() -> None:
     square = np.eye(2) + np.random.default_rng(0).normal(size=(2, 2))
     for solve in (np.linalg.inv, np.linalg.pinv, np.unique, np.median, np.mean, np.std, repr):
         solve(square @ square)
-    servant = Servant(bytes)
-    for _ in range(20):
-        servant.serve(encode(("begin", {}, ())))
-        servant.serve(encode(("call", None, (square, 1.0), {})))
+    servant, step = Servant(bytes), marshal.dumps(compile("import numpy\nf = numpy.add", "<warm-up>", "exec"))
+    for _ in range(30):
+        for request in (("begin", {}, ()), ("run", [step]), ("finish", ["f"])):
+            servant.serve(encode(request))
+        servant.serve(encode(("call", Handle("f", ""), (square, 1.0), {})))
 
 
 def main(descriptor: int, root: str, readable: list[str], memory_mb: int) -> NoReturn:

@@ -9,12 +9,13 @@ import re
 import struct
 from collections.abc import Callable, Collection
 from functools import lru_cache
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 from grader.values import kinds
-from grader.values.outcome import Handle
+from grader.values.outcome import Handle, Outcome
 from grader.values.record import checked
 
 MAX_BYTES = 64 * 2**20
@@ -27,6 +28,7 @@ _FLOAT = struct.Struct("<d")
 _CONSTANTS = {b"N": None, b"T": True, b"F": False}
 _CONTAINERS: dict[bytes, type] = {b"l": list, b"t": tuple, b"e": set, b"z": frozenset}
 _TAGS = {kind: tag for tag, kind in _CONTAINERS.items()}
+_SCALARS = (np.number, np.bool_, np.datetime64)
 _DTYPE = re.compile(r"[<>|][biufcUSMm][1-9]\d{0,6}(\[\d{0,6}[a-zA-Z]{1,2}\])?")
 
 
@@ -74,10 +76,10 @@ class _Budget:
 
 
 @lru_cache(maxsize=1024)
-def _array_header(dtype: str, shape: tuple[int, ...]) -> bytes | None:
-    if not _DTYPE.fullmatch(dtype):
+def _array_header(dtype: np.dtype[Any], shape: tuple[int, ...]) -> bytes | None:
+    if not _DTYPE.fullmatch(dtype.str):
         return None
-    header = " ".join([dtype, *map(str, shape)]).encode()
+    header = " ".join([dtype.str, *map(str, shape)]).encode()
     return _COUNT.pack(len(header)) + header
 
 
@@ -132,11 +134,13 @@ class _Writer(_Budget):
             self.many(b"d", [part for pair in value.items() for part in pair], depth)
         elif kind is bytes:
             self.sized(b"b", value)
-        elif (kind is np.ndarray or isinstance(value, np.number | np.bool_ | np.datetime64)) and (
-            header := _array_header(value.dtype.str, value.shape)
+        elif (kind is np.ndarray or isinstance(value, _SCALARS)) and (
+            header := _array_header(value.dtype, value.shape)
         ):
             self.claim(value.nbytes)
             self.parts += (b"a" if kind is np.ndarray else b"g", header, value.tobytes())
+        elif kind is Outcome and not (value.error or value.printed or value.changed):
+            self.many(b"o", (value.value,), depth)
         elif kind is Handle:
             self.many(b"h", (value.key, value.kind), depth)
         elif record := kinds.take_apart(value):
@@ -153,36 +157,39 @@ class _Reader(_Budget):
         self.resolve = resolve
         self.at = 0
 
-    def advance(self, size: int) -> int:
-        start = self.at
-        self.at += size
-        if self.at > len(self.data):
-            raise WireError("it is cut short")
-        return start
-
     def read(self, depth: int) -> Any:
-        data = self.data
-        tag = data[self.advance(1) : self.at]
-        if tag in _CONSTANTS:
-            return _CONSTANTS[tag]
+        """A message that is cut short fails on the next read, or on the check of its length at the end."""
+        data, at = self.data, self.at + 1
+        tag = data[at - 1 : at]
         if tag == b"f":
-            return _FLOAT.unpack_from(data, self.advance(8))[0]
-        (count,) = _COUNT.unpack_from(data, self.advance(4))
-        if tag in b"sibag":
-            return self.leaf(tag, data[self.advance(count) : self.at])
+            self.at = at + 8
+            return _FLOAT.unpack_from(data, at)[0]
+        if tag in _CONSTANTS:
+            self.at = at
+            return _CONSTANTS[tag]
+        (count,) = _COUNT.unpack_from(data, at)
+        self.at = at = at + 4
+        if tag in b"asigb":
+            self.at += count
+            return self.leaf(tag, data[at : self.at])
         self.spend(tag, count, depth)
-        items = [self.read(depth + 1) for _ in range(count)]
+        items = list(map(self.read, repeat(depth + 1, count)))
+        if tag in _CONTAINERS:
+            return _CONTAINERS[tag](items)
+        if tag == b"o":
+            (value,) = items
+            return Outcome(value)
         if tag == b"d":
             return dict(zip(items[::2], items[1::2], strict=True))
-        if tag == b"r":
-            value = kinds.put_together(items[0], items[1:])
-            if isinstance(value, range):  # a few bytes here, but an array as soon as it is compared
-                self.spend(tag, len(value) // 8, depth)
-            return value
         if tag == b"h":
             handle = Handle(checked(items[0], int | str), checked(items[1], str)[:100])
             return self.resolve(handle) if self.resolve else handle
-        return _CONTAINERS[tag](items)
+        if tag != b"r":
+            raise WireError("it has an unknown tag")
+        value = kinds.put_together(items[0], items[1:])
+        if isinstance(value, range):  # a few bytes here, but an array as soon as it is compared
+            self.spend(tag, len(value) // 8, depth)
+        return value
 
     def leaf(self, tag: bytes, payload: bytes) -> Any:
         if tag == b"s":
@@ -194,7 +201,8 @@ class _Reader(_Budget):
                 raise WireError("it has too long an integer")
             return int.from_bytes(payload, "little", signed=True)
         dtype, shape, size = _array_layout(payload)
-        array = np.ndarray(shape, dtype, self.data, self.advance(size)).copy()
+        array = np.ndarray(shape, dtype, self.data, self.at).copy()
+        self.at += size
         if dtype.kind == "U":
             array.tobytes().decode("utf-32-be" if dtype.byteorder == ">" else "utf-32-le", "surrogatepass")
         return array[()] if tag == b"g" else array

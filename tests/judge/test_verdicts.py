@@ -77,7 +77,7 @@ def test_a_crash_gives_the_students_own_cell_and_line(grade):
 def test_a_known_mistake_gets_its_hint_on_the_smallest_case(grade):
     result = grade(SOLUTION, "def centre(values):\n    return sum(v for v in values)")["centre"]
     assert result.hint == "That is the total. How many entries share it?"
-    assert result.evidence.arguments[0].text.count(",") <= 2
+    assert result.evidence.call.count(",") <= 2
 
 
 def test_a_misspelt_name_is_pointed_out(grade):
