@@ -1,0 +1,1 @@
+"""Turn an assignment written for nbgrader or Otter into a topic."""

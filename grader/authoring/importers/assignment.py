@@ -1,0 +1,110 @@
+"""An old tool's assignment, in terms that no longer depend on the tool."""
+
+import ast
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from grader.course.code import parse_cell
+from grader.loading.document import Cell
+
+
+@dataclass(frozen=True, eq=False)
+class Prose:
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
+class Code:
+    """A code cell without the old tool's markers."""
+
+    cell: Cell
+    solved: frozenset[int] = frozenset()  # the lines that students write, counted from 1
+    locked: bool = False  # the old tool undid a student's changes to it
+
+
+@dataclass(frozen=True)
+class Case:
+    cell: Cell
+    output: str | None = None  # what a doctest expects to see
+    advice: str = ""  # for a student who fails it
+    is_function: bool = False  # its parameters receive the student's names
+
+
+@dataclass(frozen=True, eq=False)
+class OldTest:
+    """Cases that earn their points together or not at all."""
+
+    name: str
+    question: str
+    points: float
+    cases: tuple[Case, ...]
+    public: tuple[Case, ...]  # what students could see of them
+    is_cell: bool = False  # it ran as a cell of the notebook, and left its names there
+    obstacle: str = ""  # why it cannot be carried over, if the tool's own syntax shows that
+
+    @property
+    def hidden(self) -> bool:
+        return self.public != self.cases
+
+
+@dataclass(frozen=True, eq=False)
+class Manual:
+    """Something that a person marks."""
+
+    name: str
+    points: float
+    model: str  # for the person's eyes only
+    prompt: str = ""  # what a written answer follows in a submission; empty if there is no text to find
+
+
+Block = Prose | Code | OldTest | Manual
+
+
+@dataclass
+class Assignment:
+    path: Path
+    tool: str
+    blocks: list[Block] = field(default_factory=list)
+    handed_in: list[str] = field(default_factory=list)  # the code cells of a perfect submission
+    files: list[str] = field(default_factory=list)  # those that it lists; its code may name others
+    secret_files: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @cached_property
+    def tests(self) -> list[OldTest]:
+        return [block for block in self.blocks if isinstance(block, OldTest)]
+
+    def statements(self, cell: Cell) -> list[ast.stmt]:
+        return parse_cell(self.path, cell).body
+
+    def ask(self, name: str, points: float, model: str, template: str = "") -> None:
+        """Add a written answer. The prose just before it becomes its prompt."""
+        before = self.blocks[-1]
+        prompt = before.text if isinstance(before, Prose) else ""
+        if prompt:
+            self.blocks.pop()
+        self.blocks.append(Manual(name, points, model, prompt))
+        if template.strip():  # as a cell of the lesson, it is not taken for an answer until it is changed
+            self.blocks.append(Prose(template))
+
+
+def fenced(sources: Iterable[str]) -> str:
+    """Code, for a Markdown cell."""
+    return "\n\n".join(f"```python\n{source}\n```" for source in sources)
+
+
+def unused(name: str, taken: set[str]) -> str:
+    """`name`, numbered if need be so that it differs from those in `taken`, to which it is added."""
+    found, number = name, 1
+    while found.casefold() in taken:
+        number += 1
+        found = f"{name}_{number}"
+    taken.add(found.casefold())
+    return found
+
+
+def identifier(name: str) -> str:
+    return re.sub(r"[^0-9A-Za-z]+", "_", name).strip("_")

@@ -1,0 +1,161 @@
+"""Read an Otter Assign master notebook."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from grader.authoring.importers.assignment import Assignment, Code, Manual, Prose, fenced
+from grader.authoring.importers.marked import Line, checked_points, joined, numbers_inside, split
+from grader.authoring.importers.otter_tests import read_settings, read_tests
+from grader.course.markers import where
+from grader.errors import TopicError
+from grader.loading.document import Cell
+
+_FENCE = re.compile(r"(?ms)^[ \t]*```otter[ \t]*\n(.*?)^[ \t]*```[ \t]*$")
+_BORDER = re.compile(r"#\s+(begin|end)\s+(question|prompt|solution|tests)", re.IGNORECASE)
+_CONFIG = re.compile(r"#\s+assignment\s+config", re.IGNORECASE)
+_IGNORED = re.compile(r"##?\s*ignore", re.IGNORECASE)
+_SOLUTION_LINE = re.compile(r"\s*# ?(SOLUTION( NO PROMPT)?|SEED)\s*$")
+_STARTER_CODE = re.compile(r"(?ms)^[^\n]*(?:\"{3}|'{3})\s*# BEGIN PROMPT *\n(.*?)^[^\n]*# END PROMPT *$\n?")
+
+
+@dataclass
+class _Question:
+    cell: Cell
+    settings: dict[str, Any]
+    tests: list[Cell] = field(default_factory=list)
+    template: list[str] = field(default_factory=list)
+    written: list[str] = field(default_factory=list)
+    code: list[str] = field(default_factory=list)
+
+
+def _unfenced(cells: Sequence[Cell]) -> Iterator[Cell]:
+    """A fence tagged `otter` stands for a raw cell, in editors that have none."""
+    for cell in cells:
+        parts = _FENCE.split(cell.source) if cell.kind == "markdown" else [cell.source]
+        for index, text in enumerate(parts):
+            if text.strip() and not _IGNORED.match(text):
+                yield replace(cell, kind="raw" if index % 2 else cell.kind, source=text.strip("\n"))
+
+
+def is_otter(cells: Sequence[Cell]) -> bool:
+    return any(cell.kind == "raw" and _BORDER.match(cell.source) for cell in _unfenced(cells))
+
+
+def read_otter(path: Path, cells: Sequence[Cell], outputs: Mapping[int, str]) -> Assignment:
+    """`outputs` are the saved ones, by cell number."""
+    reader = _Reader(Assignment(path, "Otter"), outputs)
+    for cell in _unfenced(cells):
+        reader.read(cell)
+    if reader.question:
+        raise TopicError(f"{where(path, reader.question.cell)}: this question has no '# END QUESTION'.")
+    return reader.assignment
+
+
+class _Reader:
+    def __init__(self, assignment: Assignment, outputs: Mapping[int, str]) -> None:
+        self.assignment, self.path, self.outputs = assignment, assignment.path, outputs
+        self.settings: dict[str, Any] = {}
+        self.question: _Question | None = None
+        self.open: list[str] = []
+
+    def read(self, cell: Cell) -> None:
+        block = self.open[-1] if self.open else ""
+        if cell.kind == "raw" and _CONFIG.match(cell.source):
+            self._configure(cell)
+        elif cell.kind == "raw" and (border := _BORDER.match(cell.source)):
+            self._cross(cell, border[1].upper(), border[2].upper())
+        elif self.question and block == "TESTS":
+            self.question.tests += [cell] * (cell.kind == "code")
+        else:
+            lines = split(self.path, cell, "IGNORE", r"#\s*{}\s*IGNORE")
+            cell = joined(
+                cell, (line for line in lines if not line.text.rstrip().endswith("# IGNORE")), False
+            )
+            if cell.kind == "code":
+                self._code(cell, block)
+            elif self.question and block in ("PROMPT", "SOLUTION"):
+                (self.question.template if block == "PROMPT" else self.question.written).append(cell.source)
+            else:
+                self.assignment.blocks.append(Prose(cell.source))
+
+    def _configure(self, cell: Cell) -> None:
+        settings = read_settings(self.path, cell, cell.source)
+        if shared := settings.get("config_file"):
+            text = (self.path.parent / str(shared)).read_text(encoding="utf-8-sig")
+            settings = read_settings(self.path, cell, text) | settings
+        self.settings |= settings
+        for key in ("files", "student_files", "autograder_files"):
+            listed = settings.get(key) or []
+            files = self.assignment.secret_files if key == "autograder_files" else self.assignment.files
+            files += map(str, listed if isinstance(listed, list) else [listed])
+        if settings.get("plugins"):
+            self.assignment.notes.append("Otter's plugins are not carried over.")
+
+    def _setting(self, group: str, key: str) -> Any:
+        settings = self.settings.get(group)
+        return settings.get(key) if isinstance(settings, dict) else None
+
+    def _cross(self, cell: Cell, edge: str, block: str) -> None:
+        expected = [block] if edge == "END" else ["QUESTION"] * (block != "QUESTION")
+        if self.open[-1:] != expected:
+            inside = f"inside a {self.open[-1]} block" if self.open else "outside a question"
+            raise TopicError(f"{where(self.path, cell)}: '# {edge} {block}' cannot stand {inside}.")
+        self.open = [*self.open, block] if edge == "BEGIN" else self.open[:-1]
+        if block == "QUESTION" and self.question:
+            self._finish(self.question)
+            self.question = None
+        elif block == "QUESTION":
+            self.question = _Question(cell, read_settings(self.path, cell, cell.source))
+            if self.question.settings.get("name") in (None, ""):
+                raise TopicError(f"{where(self.path, cell)}: this question has no name.")
+
+    def _code(self, cell: Cell, block: str) -> None:
+        source = _STARTER_CODE.sub(lambda found: re.sub(r"(?m)^( *)(?=\S)", r"\1# ", found[1]), cell.source)
+        marked = split(self.path, replace(cell, source=source), "SOLUTION", r"#\s*{} SOLUTION")
+        lines = []
+        for text, inside in marked:
+            tag = _SOLUTION_LINE.search(text)
+            is_solved = inside or bool(tag and tag[1] != "SEED")
+            lines.append(
+                Line(re.sub(r"\s*# (BEGIN|END) PROMPT\s*$", "", _SOLUTION_LINE.sub("", text)), is_solved)
+            )
+        self.assignment.blocks.append(Code(joined(cell, lines), numbers_inside(lines)))
+        if self.question and block == "SOLUTION":
+            self.question.code.append(joined(cell, lines).source)
+        self.assignment.handed_in.append(self._unseeded(joined(cell, marked).source))
+
+    def _unseeded(self, source: str) -> str:
+        """Students get no `# SEED` line, and a value of their own for the seed's variable."""
+        source = re.sub(r"(?m)^.*# SEED\s*$", "", source)
+        if variable := self._setting("seed", "variable"):
+            value = self._setting("seed", "student_value")
+            return re.sub(
+                rf"(?m)^(\s*{re.escape(str(variable))}\s*=).*", lambda m: f"{m[1]} {value!r}", source
+            )
+        return source
+
+    def _finish(self, question: _Question) -> None:
+        name, assignment = str(question.settings["name"]), self.assignment
+        outputs = None if self._setting("tests", "ok_format") is False else self.outputs
+        tests = read_tests(self.path, question.cell, question.settings, question.tests, outputs)
+        if question.settings.get("manual"):
+            points = checked_points(
+                self.path, question.cell, 0 if tests else question.settings.get("points") or 0
+            )
+            model = "\n\n".join([*question.written, fenced(question.code)]).strip()
+            if question.code:
+                assignment.blocks += [*map(Prose, question.template), Manual(name, points, model)]
+            else:
+                assignment.ask(name, points, model, "\n\n".join(question.template))
+            if tests:
+                assignment.notes.append(f"{name} is manual but has tests. As in Otter, they earn its points.")
+        else:
+            assignment.blocks += map(Prose, question.template)
+            if not tests:
+                assignment.notes.append(
+                    f"{name} has no tests and is not manual. As in Otter, it earns nothing."
+                )
+        assignment.blocks += tests

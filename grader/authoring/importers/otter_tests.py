@@ -1,0 +1,88 @@
+"""The test cells of one Otter question, and how its points are shared among them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from grader.authoring.importers.assignment import Case, OldTest
+from grader.authoring.importers.marked import checked_points
+from grader.course.markers import where
+from grader.errors import TopicError
+from grader.loading.document import Cell
+
+_CONFIG = re.compile(
+    r"[^\n]*#\s*BEGIN\s*TEST\s*CONFIG[^\n]*\n(.*?)^[^\n]*#\s*END\s*TEST\s*CONFIG[^\n]*\n?",
+    re.IGNORECASE | re.DOTALL | re.MULTILINE,
+)
+_HIDDEN = re.compile(r"\s*#[^\n]*\bhidden\b[^\n]*\n?", re.IGNORECASE)
+
+
+def read_settings(path: Path, cell: Cell, text: str) -> dict[str, Any]:
+    try:
+        settings = yaml.safe_load(text) or {}
+    except (yaml.YAMLError, RecursionError) as error:
+        raise TopicError(
+            f"{where(path, cell)}: this is not valid YAML: {' '.join(str(error).split())}"
+        ) from None
+    if not isinstance(settings, dict):
+        raise TopicError(f"{where(path, cell)}: write these settings as lines of 'key: value'.")
+    return settings
+
+
+def share(total: float | None, own: Sequence[float | None]) -> list[float]:
+    """Each case's points. Those without any of their own share what is left of the question's."""
+    priced = sum(filter(None, own))
+    left = total - priced if total is not None else 0 if priced else 1
+    if left < -1e-9:
+        raise ValueError(f"its tests are worth {priced:g} points, more than the question's {total:g}")
+    return [max(left, 0) / own.count(None) if points is None else points for points in own]
+
+
+def read_tests(
+    path: Path,
+    opening: Cell,
+    question: Mapping[str, Any],
+    cells: Sequence[Cell],
+    outputs: Mapping[int, str] | None,
+) -> list[OldTest]:
+    """`outputs` is None where the tests are functions, not doctests."""
+    name, cases, hidden, own = str(question["name"]), [], [], []
+    for cell in cells:
+        config, comment = _CONFIG.match(cell.source), _HIDDEN.match(cell.source)
+        settings = read_settings(path, cell, config[1]) if config else {}
+        header = config or comment
+        code = replace(cell, source=cell.source[header.end() if header else 0 :])
+        output = None if outputs is None else outputs.get(cell.number, "")
+        cases.append(Case(code, output, str(settings.get("failure_message") or ""), outputs is None))
+        hidden.append(bool(settings.get("hidden", comment)))
+        own.append(settings.get("points"))
+    if not cases:
+        return []
+    points = _points(path, opening, question.get("points"), own)
+    if question.get("all_or_nothing"):
+        public = tuple(case for case, is_hidden in zip(cases, hidden, strict=True) if not is_hidden)
+        return [OldTest(name, name, sum(points), tuple(cases), public)]
+    return [
+        OldTest(f"{name}-{number}", name, worth, (case,), () if is_hidden else (case,))
+        for number, (case, worth, is_hidden) in enumerate(zip(cases, points, hidden, strict=True), 1)
+    ]
+
+
+def _points(path: Path, opening: Cell, total: Any, own: list[Any]) -> list[float]:
+    def checked(value: object) -> float | None:
+        return None if value is None else checked_points(path, opening, value)
+
+    try:
+        if isinstance(total, dict):
+            total = checked_points(path, opening, total.get("each", 1)) * len(own)
+        elif isinstance(total, list):
+            if len(total) != len(own):
+                raise ValueError(f"it lists points for {len(total)} tests, but has {len(own)}")
+            total, own = None, total
+        return share(checked(total), list(map(checked, own)))
+    except ValueError as error:
+        raise TopicError(f"{where(path, opening)}: this question's points do not add up: {error}.") from None

@@ -1,0 +1,105 @@
+"""Submissions made for an old tool get the scores that it gave."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from classroom import results
+from importers.old_tools import ANSWERS, ASSIGNMENTS, SCORES, answered, released, save
+from support import grader
+
+PEERS = os.environ.get("PEERS_PYTHON")
+needs_peers = pytest.mark.skipif(not PEERS, reason="PEERS_PYTHON names no Python with nbgrader and Otter")
+
+_NBGRADER_SCORES = """
+import json
+from nbgrader.api import Gradebook
+with Gradebook("sqlite:///gradebook.db") as book:
+    print(json.dumps({
+        each.student_id: {grade.name: grade.auto_score for grade in each.notebooks[0].grades}
+        for each in book.assignment_submissions("hw")
+    }))
+"""
+
+
+def grade_after_import(folder, tool, handout):
+    """Each student's exercises, by name."""
+    done = grader("import", save(folder / "old" / "hw.ipynb", ASSIGNMENTS[tool]), cwd=folder)
+    assert done.returncode == 0, done.stderr
+    assert "could not be carried over" not in done.stdout
+    for student, answers in ANSWERS.items():
+        save(folder / "class" / f"{student}.ipynb", answered(handout, answers))
+    grader("grade", "hw", "class", "--out", "out", cwd=folder)
+    return {
+        entry["student"]: {exercise["name"]: exercise for exercise in entry["exercises"]}
+        for entry in results(folder / "out")["submissions"]
+    }
+
+
+def automatic(graded):
+    return {
+        student: {name: exercise["score"] for name, exercise in exercises.items() if name != "why"}
+        for student, exercises in graded.items()
+    }
+
+
+@pytest.mark.parametrize("tool", ASSIGNMENTS)
+def test_right_wrong_and_blank_submissions_keep_their_scores(tmp_path, tool):
+    graded = grade_after_import(tmp_path, tool, released(ASSIGNMENTS[tool]))
+    assert automatic(graded) == SCORES[tool]
+    assert (graded["right"]["why"]["verdict"], graded["right"]["why"]["max_score"]) == ("needs_marking", 4)
+    assert graded["blank"]["why"]["verdict"] == "not_attempted"
+
+
+def peer(folder, *arguments):
+    path = f"{Path(PEERS).parent}{os.pathsep}{os.environ['PATH']}"  # so that the kernel is theirs too
+    done = subprocess.run(
+        [PEERS, *arguments],
+        cwd=folder,
+        env=os.environ | {"PATH": path},
+        capture_output=True,
+        encoding="utf-8",
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@needs_peers
+def test_nbgrader_itself_gives_the_same_scores(tmp_path):
+    save(tmp_path / "source" / "hw" / "hw.ipynb", ASSIGNMENTS["nbgrader"])
+    peer(tmp_path, "-m", "nbgrader", "generate_assignment", "hw", "--CourseDirectory.course_id=course")
+    handout = json.loads((tmp_path / "release" / "hw" / "hw.ipynb").read_bytes())
+    for student, answers in ANSWERS.items():
+        save(tmp_path / "submitted" / student / "hw" / "hw.ipynb", answered(handout, answers))
+    peer(tmp_path, "-m", "nbgrader", "autograde", "hw", "--CourseDirectory.course_id=course")
+    theirs = json.loads(peer(tmp_path, "-c", _NBGRADER_SCORES))
+
+    ours = automatic(grade_after_import(tmp_path, "nbgrader", handout))
+    assert ours == SCORES["nbgrader"]
+    for student, exercises in ours.items():
+        for name, score in exercises.items():
+            assert score == sum(v for test, v in theirs[student].items() if test.startswith(name.lower()))
+    assert (theirs["right"]["why"], theirs["blank"]["why"]) == (None, 0)
+
+
+@needs_peers
+@pytest.mark.parametrize("tool", ["doctests", "exceptions"])
+def test_otter_itself_gives_the_same_scores(tmp_path, tool):
+    save(tmp_path / "master" / "hw.ipynb", ASSIGNMENTS[tool])
+    peer(tmp_path, "-m", "otter", "assign", "master/hw.ipynb", "dist", "--no-pdfs")
+    handout = json.loads((tmp_path / "dist" / "student" / "hw.ipynb").read_bytes())
+    [autograder] = (tmp_path / "dist" / "autograder").glob("*.zip")
+
+    def run(student):
+        path = save(tmp_path / student / "hw.ipynb", answered(handout, ANSWERS[student]))
+        peer(path.parent, "-m", "otter", "run", "-a", str(autograder), "hw.ipynb")
+        tests = json.loads((path.parent / "results.json").read_bytes())["tests"]
+        return student, {test["name"]: round(test["score"], 4) for test in tests if "score" in test}
+
+    theirs = dict(map(run, ANSWERS))
+    ours = automatic(grade_after_import(tmp_path, tool, handout))
+    assert ours == SCORES[tool]
+    for student in ANSWERS:
+        assert ours[student] == pytest.approx(theirs[student], abs=1e-4)
