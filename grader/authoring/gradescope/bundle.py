@@ -1,0 +1,85 @@
+"""Write a topic's autograder zip."""
+
+import re
+import shlex
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from importlib.metadata import packages_distributions, version
+from pathlib import Path
+
+from grader.authoring.gradescope.wheel import contents, own_wheel, zipped
+from grader.course.topic import Course, Topic
+from grader.errors import GradewellError, TopicError
+from grader.judge.judge import Judge
+from grader.reports.templating import environment
+
+OWN_MEMORY_MB = 320  # of the container's, for the judge and the libraries that are loaded already
+_IMPORT = re.compile(r"(?m)^\s*(?:from\s+(\w+)[\w.]*\s+import\b|import\s+([\w., ]+))")
+_ANSWERS_MAY_USE = ("numpy", "scipy", "pandas", "matplotlib", "sklearn")  # even if the solution does not
+
+
+@dataclass(frozen=True)
+class Bundle:
+    points: float  # those that the autograder gives
+    requirements: tuple[str, ...]
+    seconds: float  # of CPU time, for a submission that never ends in any exercise
+
+
+def write_bundle(topic: Topic, out: Path, lang: str = "en", memory_mb: int = 768) -> Bundle:
+    """`memory_mb` is the container's."""
+    course = Course(topic.course)
+    if out.resolve().is_relative_to(course.assignments) or out.resolve().is_relative_to(topic.folder):
+        raise GradewellError(f"{out} would hold the solution, so keep it out of assignments/ and the topic.")
+    if memory_mb < OWN_MEMORY_MB + 64:
+        raise GradewellError(f"The autograder needs a container of at least {OWN_MEMORY_MB + 64} MB.")
+    with Judge(topic, 0, lang, trusted=True) as judge:
+        for case, why in judge.faults.items():
+            raise TopicError(f"{topic.folder / case} {why}. Run 'grader verify {topic.name}'.")
+        exercises = judge.exercises
+    if not exercises:
+        raise GradewellError(f"{topic.name} has only written answers, so it needs no autograder.")
+
+    files = _course_files(topic, course)
+    sources = [content.decode(errors="replace") for name, content in files.items() if name.endswith(".py")]
+    sources += (cell.source for cell in topic.document.cells if cell.kind == "code")
+    requirements = _requirements(sources)
+    wheel, files[wheel] = own_wheel()
+    files["requirements.txt"] = "".join(f"{line}\n" for line in requirements).encode()
+    scripts = environment(course.templates).overlay(autoescape=False, keep_trailing_newline=True)
+    for name in ("setup.sh", "run_autograder"):
+        script = scripts.get_template(f"gradescope/{name}.jinja").render(
+            wheel=wheel,
+            python=f"{sys.version_info.major}.{sys.version_info.minor}",
+            arguments=shlex.join([topic.name, f"--lang={lang}", f"--memory-mb={memory_mb - OWN_MEMORY_MB}"]),
+        )
+        files[name] = script.encode()
+    out.parent.mkdir(parents=True, exist_ok=True)
+    out.write_bytes(zipped(files))
+    points = round(sum(exercise.points for exercise in exercises), 6)
+    return Bundle(points, requirements, len(exercises) * topic.settings.seconds)
+
+
+def _course_files(topic: Topic, course: Course) -> dict[str, bytes]:
+    """The topic, and the modules and packages that topics share. No other topic."""
+    files = contents(topic.folder, f"solutions/{topic.name}")
+    for path in sorted(course.solutions.iterdir()):
+        if path.suffix == ".py" and path.is_file():
+            files[f"solutions/{path.name}"] = path.read_bytes()
+        elif path.name not in course.names() and any(path.glob("*.py")):
+            files |= contents(path, f"solutions/{path.name}")
+    return files
+
+
+def _requirements(sources: Iterable[str]) -> tuple[str, ...]:
+    """The libraries that the code imports, at the versions that it was proven with here."""
+    imported = {
+        name
+        for source in sources
+        for found in _IMPORT.finditer(source)
+        for name in re.findall(r"(?:^|,)\s*(\w+)", found[1] or found[2])
+    }
+    providers = packages_distributions()
+    wanted = (imported | {*_ANSWERS_MAY_USE}) - sys.stdlib_module_names - {"grader"}
+    names = {name for module in wanted for name in providers.get(module, ())}
+    return tuple(sorted(f"{name}=={version(name).partition('+')[0]}" for name in names))
