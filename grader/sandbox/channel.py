@@ -6,8 +6,11 @@ Either side may ask while it waits for an answer: that is how a function argumen
 import socket
 import struct
 from collections.abc import Callable
+from typing import Any, TypeVar
 
 from grader.values.wire import MAX_BYTES
+
+T = TypeVar("T")
 
 _HEADER = struct.Struct("<cI")
 _QUESTION, _ANSWER = b"?", b"!"
@@ -18,9 +21,9 @@ class Disconnected(Exception):
 
 
 class Channel:
-    """`watch` is called before every read and write, and so at least once per timeout of the socket."""
+    """`watch` is called before every read and write, and told if the last try timed out."""
 
-    def __init__(self, link: socket.socket, watch: Callable[[], None] = lambda: None) -> None:
+    def __init__(self, link: socket.socket, watch: Callable[[bool], None] = lambda _: None) -> None:
         self.link = link
         self.watch = watch
         self._unread = bytearray()
@@ -46,26 +49,24 @@ class Channel:
     def _send(self, kind: bytes, message: bytes) -> None:
         unsent = memoryview(_HEADER.pack(kind, len(message)) + message)
         while unsent:
-            self.watch()
-            try:
-                unsent = unsent[self.link.send(unsent) :]
-            except TimeoutError:
-                continue
-            except OSError as error:
-                raise Disconnected from error
+            unsent = unsent[self._patiently(self.link.send, unsent) :]
 
     def _read(self, size: int) -> bytes:
         while len(self._unread) < size:
-            self.watch()
-            try:
-                chunk = self.link.recv(2**16)
-            except TimeoutError:
-                continue
-            except OSError as error:
-                raise Disconnected from error
-            if not chunk:
+            if not (chunk := self._patiently(self.link.recv, 2**16)):
                 raise Disconnected
             self._unread += chunk
         message = bytes(memoryview(self._unread)[:size])
         del self._unread[:size]
         return message
+
+    def _patiently(self, transfer: Callable[[Any], T], argument: Any) -> T:
+        in_vain = False
+        while True:
+            self.watch(in_vain)
+            try:
+                return transfer(argument)
+            except TimeoutError:
+                in_vain = True
+            except OSError as error:
+                raise Disconnected from error

@@ -38,6 +38,7 @@ class Process:
         self._channel = Channel(link, self._watch)
         self._kill, self._overflows, self._memory = kill, overflows, memory_mb * 2**20
         self._pid = 0
+        self._checked = time.monotonic()
         self.alive = True
         self.allow(STARTUP_SECONDS / WALL_FACTOR)
 
@@ -53,7 +54,6 @@ class Process:
         """Give the child this much CPU time, from now."""
         self._seconds = seconds
         self._first = self._last = self._cpu()
-        self._checked = time.monotonic()
         self._idle = self._wall = 0.0
 
     @property
@@ -90,24 +90,24 @@ class Process:
                 return sum(psutil.Process(self._pid).cpu_times()[:2])
         return 0.0
 
-    def _watch(self) -> None:
+    def _watch(self, in_vain: bool) -> None:
+        """Only a wait in vain can be the child's sleep: at other times it may be waiting for us."""
         now = time.monotonic()
-        if now - self._checked < TICK:
+        if now - self._checked < TICK and not in_vain:
             return
-        waited = min(now - self._checked, 4 * TICK)  # a longer gap is ours: we were busy, or suspended
+        self._wall += min(now - self._checked, 4 * TICK)  # a longer gap is ours: we were busy, or suspended
         self._checked = now
-        self._wall += waited
         if self._pid:
-            self._inspect(waited)
+            self._inspect(in_vain)
         if self.spent > self._seconds or self._wall > WALL_FACTOR * (self._seconds + 1):
             self._end("time")
 
-    def _inspect(self, waited: float) -> None:
+    def _inspect(self, in_vain: bool) -> None:
         before, self._last = self._last, max(self._cpu(), self._last)
         with suppress(psutil.Error):
             child = psutil.Process(self._pid)
-            if self._last - before < waited / 50 and child.status() == psutil.STATUS_SLEEPING:
-                self._idle += waited
+            if in_vain and self._last - before < TICK / 50 and child.status() == psutil.STATUS_SLEEPING:
+                self._idle += TICK
             if child.memory_info().rss > self._memory + 2**29:  # on Linux the kernel steps in first
                 self._end("memory")
             if sys.platform == "linux" and child.io_counters().write_chars > MAX_WRITTEN_BYTES:

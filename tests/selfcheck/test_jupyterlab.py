@@ -47,7 +47,7 @@ def test_run_all_shows_the_check_with_its_hint_and_picture(tmp_path, lab, browse
     summary.scroll_into_view_if_needed()
     page.screenshot(path=tmp_path / "lab.png")
     assert "Check the sign in the exponent" in summary.inner_text()
-    assert summary.locator("svg").count() == 1
+    assert summary.locator("svg").first.is_visible()
     outputs = page.evaluate(
         "jupyterapp.shell.currentWidget.model.toJSON().cells.flatMap(c => c.outputs ?? [])"
     )

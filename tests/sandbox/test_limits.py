@@ -1,0 +1,25 @@
+"""Limits fall on what the student's code does, and on nothing else."""
+
+from tiny import SOLUTION, judging, topic
+
+
+def test_time_that_the_judge_takes_is_not_charged_to_the_student(tmp_path):
+    tests = """
+    import time
+    def test_f(student):
+        for n in range(5):
+            time.sleep(0.2)
+            assert student.f(n) == n
+    """
+    right = "def f(n):\n    return n"
+    with judging(tmp_path, topic(right, tests, **{"topic.toml": "seconds = 0.2"})) as grade:
+        assert grade(right)["f"].verdict == "passed"
+
+
+def test_the_disk_is_watched_across_many_short_statements(tmp_path):
+    writes = [f"written += open('{n}', 'wb').write(bytes(2**22))" for n in range(60)]
+    report = "import os\ndef double(x): raise ValueError(written and len(os.listdir()))"
+    with judging(tmp_path) as grade:
+        result = grade(SOLUTION, "written = 0", *writes, report)["double"]
+    assert "ValueError: 60" not in result.message
+    assert result.verdict == "crashed"
