@@ -1,0 +1,1 @@
+"""Fairness and hints, measured on answers written without sight of the tests or the catalogues."""

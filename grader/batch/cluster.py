@@ -1,0 +1,232 @@
+"""Spread submissions over the workers of a Dask cluster."""
+
+import asyncio
+import logging
+import pickle
+import secrets
+import threading
+import time
+import warnings
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from queue import Empty
+from typing import Any
+
+from grader.batch.outpost import Outpost, Parcel, require_same
+from grader.batch.workers import TRIES
+from grader.errors import GradewellError, NeedsAttention
+from grader.intake.submission import Work
+from grader.judge.judge import Judge
+from grader.results import Result
+
+try:
+    import dask.config
+    import distributed
+    from dask.utils import parse_timedelta
+except ImportError:
+    raise GradewellError('--cluster needs Dask. In Gradewell\'s folder: pip install ".[cluster]"') from None
+
+_AHEAD = 3  # submissions under way for each of the workers' threads
+_MAX_BYTES = 256 * 2**20  # and their total size, which both we and the scheduler hold
+_CARRY_ON = "What was graded is kept: run the same command to carry on."
+_LOST = f"The connection to the scheduler was lost. {_CARRY_ON}"
+
+
+def grade_on_cluster(judge: Judge, works: Iterable[Work], address: str) -> Iterator[tuple[Work, Result]]:
+    """Results as they come. Dask itself hands a lost worker's submissions to another."""
+    deaths: Counter[str] = Counter()
+    again: deque[Work] = deque()
+    works = iter(works)
+    with _session(address, Parcel.of(judge)) as session:
+        while True:
+            while session.has_room() and (work := again.popleft() if again else next(works, None)):
+                session.give(work)
+            if not session.holding:
+                return
+            work, result = session.take()
+            deaths[work.student] += result is None
+            if result or deaths[work.student] >= TRIES:
+                yield work, result or judge.failed(work, "The grading process died over this file.")
+            else:
+                again.append(work)
+
+
+class _Session:
+    def __init__(self, client: distributed.Client, name: str) -> None:
+        self.client, self.name = client, name
+        self.holding: dict[distributed.Future[Any], Work] = {}
+        self._done = distributed.as_completed(loop=client.loop, with_results=True, raise_errors=False)
+        self._patience = float(parse_timedelta(dask.config.get("distributed.comm.timeouts.connect")))
+        self._threads = self._bytes = 0
+        self._counted = self._last_manned = time.monotonic()
+        self._count_threads()
+
+    def has_room(self) -> bool:
+        return len(self.holding) < _AHEAD * max(self._threads, 1) and self._bytes < _MAX_BYTES
+
+    def give(self, work: Work) -> None:
+        future = self.client.submit(_grade, self.name, pickle.dumps(work), pure=False)
+        self.holding[future] = work
+        self._bytes += _size(work)
+        self._done.add(future)
+
+    def take(self) -> tuple[Work, Result | None]:
+        """The next answer, which is None where the judge died, or took several workers with it."""
+        future, reply = self._wait()
+        work = self.holding.pop(future)
+        self._bytes -= _size(work)
+        if future.status == "error" and not isinstance(reply[1], distributed.KilledWorker):
+            raise NeedsAttention(f"A worker failed: {_one_line(reply[1])}. {_CARRY_ON}")
+        if future.cancelled():
+            raise NeedsAttention(_LOST)
+        if not isinstance(reply, tuple) or future.status == "error":
+            return work, None
+        worker, result = reply[0], pickle.loads(reply[1])
+        if isinstance(result, Exception):
+            kind = type(result) if isinstance(result, GradewellError) else NeedsAttention
+            raise kind(f"On the worker {worker}: {result}")
+        return work, result
+
+    def _wait(self) -> Any:
+        while True:
+            if time.monotonic() - self._counted > 1:
+                self._count_threads()
+            with suppress(Empty):
+                return self._done.queue.get(timeout=1)
+
+    def _count_threads(self) -> None:
+        """Workers come and go. With none, wait as long as Dask waits for a connection."""
+        if self.client.status != "running":
+            raise NeedsAttention(_LOST)
+        self._threads, self._counted = sum(self.client.nthreads().values()), time.monotonic()
+        if self._threads:
+            self._last_manned = self._counted
+        elif self._counted - self._last_manned > self._patience:
+            raise NeedsAttention(f"The cluster has no workers. Start one with 'dask worker'. {_CARRY_ON}")
+
+
+@contextmanager
+def _session(address: str, parcel: Parcel) -> Iterator[_Session]:
+    name = f"gradewell-{secrets.token_hex(8)}"
+    with _quiet(), _connect(address) as client:
+        _require_same_dask(client.get_versions())
+        try:
+            client.register_plugin(_Janitor(name, client.id), name=name)
+            client.register_plugin(_Judges(parcel), name=name)
+        except Exception as error:  # whatever another machine raised
+            raise GradewellError(
+                f"The cluster at {address} could not load Gradewell: {_one_line(error)}. "
+                "Install the same on the scheduler and on every worker."
+            ) from None
+        try:
+            yield _Session(client, name)
+        except Exception as error:
+            if client.status == "running" and not isinstance(error, distributed.comm.CommClosedError):
+                raise
+            raise NeedsAttention(_LOST) from None
+        with suppress(OSError):  # all is graded, and a worker that has lost its scheduler tidies up itself
+            client.unregister_worker_plugin(name)
+
+
+class _Client(distributed.Client):
+    def start(self, **options: Any) -> None:
+        """Dask leaves a client open after some failures, and it then hangs the interpreter's exit."""
+        try:
+            super().start(**options)
+        except Exception:
+            self.close()
+            raise
+
+
+def _connect(address: str) -> distributed.Client:
+    """TLS is set up by Dask's own configuration."""
+    try:
+        return _Client(address, set_as_default=False, direct_to_workers=False)
+    except Exception as error:  # Dask has no class of its own for a bad address or certificate
+        raise GradewellError(f"No Dask scheduler could be reached at {address}: {_one_line(error)}") from None
+
+
+def _require_same_dask(found: Mapping[str, Any]) -> None:
+    def essentials(machine: Mapping[str, Any]) -> dict[str, str]:
+        packages = machine["packages"]
+        return {"Python": ".".join(packages["python"].split(".")[:2]), "Dask": packages["distributed"]}
+
+    workers = {f"the worker {address}": each for address, each in found["workers"].items()}
+    for who, machine in {"the scheduler": found["scheduler"], **workers}.items():
+        try:
+            require_same(essentials(found["client"]), essentials(machine))
+        except GradewellError as error:
+            raise GradewellError(f"On {who}: {error}") from None
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """We say in one line what Dask would log at length."""
+    log = logging.getLogger("distributed")
+    level = log.level
+    log.setLevel(logging.CRITICAL + 1)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="distributed")
+            yield
+    finally:
+        log.setLevel(level)
+
+
+def _one_line(error: BaseException) -> str:
+    return " ".join(str(error).split()).rstrip(".") or type(error).__name__
+
+
+def _size(work: Work) -> int:
+    return len(work.content) + sum(map(len, work.extras.values()))
+
+
+def _grade(name: str, work: bytes) -> tuple[str, bytes] | None:
+    worker: Any = distributed.get_worker()
+    reply = worker.plugins[name].grade(work) if name in worker.plugins else None
+    return (worker.address, reply) if reply else None
+
+
+class _Judges(distributed.WorkerPlugin):
+    """Dask gives one to every worker, late ones too. It keeps a judge for each thread that asks for one."""
+
+    def __init__(self, parcel: Parcel) -> None:
+        self.parcel = parcel
+
+    def setup(self, worker: distributed.Worker) -> None:
+        keys = [getattr(worker.security, f"tls_{role}_key") for role in ("worker", "scheduler", "client")]
+        self._private = [Path(path).resolve() for path in (worker.local_directory, *filter(None, keys))]
+        self._idle: list[Outpost] = []
+        self._lock = threading.Lock()
+        self._is_open = True
+
+    def grade(self, work: bytes) -> bytes | None:
+        with self._lock:
+            outpost = self._idle.pop() if self._idle else Outpost(self.parcel, self._private)
+        reply = outpost.grade(work)
+        with self._lock:
+            if reply and self._is_open:
+                self._idle.append(outpost)
+                return reply
+        outpost.close()
+        return reply
+
+    async def teardown(self, worker: distributed.Worker) -> None:
+        with self._lock:
+            idle, self._idle, self._is_open = self._idle, [], False
+        await asyncio.gather(*(asyncio.to_thread(outpost.close) for outpost in idle))
+
+
+class _Janitor(distributed.SchedulerPlugin):
+    """Takes the topic off the cluster when our command has gone, even if it was killed."""
+
+    def __init__(self, name: str, client: str) -> None:
+        self.name, self.client = name, client
+
+    def remove_client(self, scheduler: distributed.Scheduler, client: str) -> None:
+        if client == self.client:
+            scheduler.remove_plugin(self.name)
+            if self.name in scheduler.worker_plugins:
+                scheduler.loop.add_callback(scheduler.unregister_worker_plugin, None, self.name)
