@@ -1,4 +1,4 @@
-"""Written answers, which a solution declares in a Markdown cell and a person marks."""
+"""Written answers and manual checks, which a solution declares in a Markdown cell and a person marks."""
 
 import math
 import re
@@ -10,9 +10,9 @@ from grader.course.markers import Region, outside, regions, where
 from grader.errors import TopicError
 from grader.loading.document import Cell
 
-_OPENING = re.compile(r"\s*\*\*\s*written answer\s*:", re.IGNORECASE)
+_OPENING = re.compile(r"\s*\*\*\s*(?:written answer|manual check)\s*:", re.IGNORECASE)
 _HEADING = re.compile(
-    r"\s*\*\*\s*written answer\s*:\s*([^*\s][^*]*)\*\*\s*\((\d*\.?\d+) (?:point|mark)s?\)(.*)", re.IGNORECASE
+    _OPENING.pattern + r"\s*([^*\s][^*]*)\*\*\s*\((\d*\.?\d+) (?:point|mark)s?\)(.*)", re.IGNORECASE
 )
 _ITEM = re.compile(r"\s*[-*]\s+(\d*\.?\d+)\s*:\s*(\S.*)")
 
@@ -30,6 +30,7 @@ class Question:
     prompt: str
     model_answer: str
     rubric: tuple[RubricItem, ...]
+    written: bool = True  # False for a manual check, where a person looks at the notebook itself
 
 
 def _rubric(solution: Path, cell: Cell, region: Region) -> list[RubricItem]:
@@ -68,4 +69,5 @@ def read_question(solution: Path, cell: Cell) -> Question | None:
         )
     prompt = [heading[3] if text == lines[at - 1] else text for text in outside(cell, marked)]
     answer = [text for region in marked if region.kind == "SOLUTION" for text in region.inside(cell)]
-    return Question(name, points, "\n".join(prompt).strip(), dedent("\n".join(answer)).strip(), tuple(rubric))
+    model, written = dedent("\n".join(answer)).strip(), "written" in heading[0].partition(":")[0].lower()
+    return Question(name, points, "\n".join(prompt).strip(), model, tuple(rubric), written)

@@ -203,7 +203,7 @@ class Judge:
         for question in self.topic.questions:
             text = find_answer(document, question.name, question.prompt, self._lesson)
             verdict, message = Verdict.NEEDS_MARKING, ""
-            if not getattr(question, "written", True):
+            if not question.written:
                 text, message = "", _("A person will check this in your notebook.")
             elif text is None:
                 message = _("We did not find this answer, so a marker will look for it in your notebook.")

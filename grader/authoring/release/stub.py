@@ -87,11 +87,16 @@ class AskQuestions(Step):
         origin = self.origin(cell)
         if not (question := origin and read_question(self.lesson.topic.solution, origin)):
             return [cell]
-        heading = _("Written answer: {name} (points: {points:g})")
+        heading = (
+            _("Written answer: {name} (points: {points:g})")
+            if question.written
+            else _("Manual check: {name} (points: {points:g})")
+        )
         cell.source = (
             f"### {heading.format(name=question.name, points=question.points)}\n\n{_(question.prompt)}"
         )
-        return [cell, new_markdown_cell(f"{written.marker(question.name)}\n\n{written.placeholder()}")]
+        place = new_markdown_cell(f"{written.marker(question.name)}\n\n{written.placeholder()}")
+        return [cell, place] if question.written else [cell]
 
 
 class AddChecks(Step):

@@ -18,12 +18,14 @@ def everything_is_tested(edition: Edition) -> Claim:
     topic, judge = edition.topic, edition.judge
     problems = [f"{case} {why}." for case, why in judge.faults.items() if why == SKIPPED]
     tests = "".join(path.read_text(encoding="utf-8", errors="replace") for path in topic.tests)
+    notes: list[str] = []
+    untested = problems if all(question.written for question in topic.questions) else notes  # for a person
     for statement in edition.blanks.untested():
         serves_the_tests = any(f"reference.{name}" in tests for name in statement.binds)
         if statement.binds and not (serves_the_tests and statement in edition.blanks.helpers):
             place = where(topic.solution, statement.cell, statement.node.lineno)
-            problems.append(f"{place}: no test grades {', '.join(sorted(statement.binds))}.")
-    return Claim("every exercise has a test, and no test is skipped", problems)
+            untested.append(f"{place}: no test grades {', '.join(sorted(statement.binds))}.")
+    return Claim("every exercise has a test, and no test is skipped", problems, notes)
 
 
 class Trials:
