@@ -198,8 +198,8 @@ EXCEPTIONS = book(
 _TALLY = NBGRADER["cells"][10]["source"]
 ANSWERS = {
     "right": {
-        "mean": "def mean(values):\n    total = 0\n    for v in values:\n        total += v\n    return total / len(values)",
-        "centre": "def centre(xs):\n    m = mean(xs)\n    for i in range(len(xs)):\n        xs[i] -= m\n    return xs",
+        "mean": "def mean(v):\n    total = 0\n    for x in v:\n        total += x\n    return total / len(v)",
+        "centre": "def centre(xs):\n    xs[:] = np.array(xs) - mean(xs)\n    return xs",
         "typical": "typical = 164",
         "tally": _TALLY,
         "sign": "def sign(x):\n    return int(np.sign(x))",
@@ -214,7 +214,7 @@ ANSWERS = {
         "typical": "typical = sum(heights) / len(heights)",
         "tally": _TALLY.replace("+= n", "= n"),
         "sign": "def sign(x):\n    return 1 if x >= 0 else -1",
-        "triple": "def triple(n):\n    if n == 'ab':\n        print(n)\n        return n * 3\n    return n * 2",
+        "triple": "def triple(n):\n    return n * 2 if n != 'ab' else print(n) or n * 3",
         "evens": "def evens(xs):\n    return xs",
         "total": "total = triple(sum(prices))",
     },

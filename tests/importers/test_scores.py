@@ -22,6 +22,17 @@ with Gradebook("sqlite:///gradebook.db") as book:
         for each in book.assignment_submissions("hw")
     }))
 """
+_OTTER_SCORES = """
+import json, pathlib, sys
+from otter.api import grade_submission
+graded = {
+    path.parent.name: grade_submission(str(path), sys.argv[1], quiet=True)
+    for path in pathlib.Path("submitted").resolve().glob("*/hw.ipynb")
+}
+print(json.dumps({
+    student: {name: test.score for name, test in each.results.items()} for student, each in graded.items()
+}))
+"""
 
 
 def grade_after_import(folder, tool, handout):
@@ -92,13 +103,10 @@ def test_otter_itself_gives_the_same_scores(tmp_path, tool):
     handout = json.loads((tmp_path / "dist" / "student" / "hw.ipynb").read_bytes())
     [autograder] = (tmp_path / "dist" / "autograder").glob("*.zip")
 
-    def run(student):
-        path = save(tmp_path / student / "hw.ipynb", answered(handout, ANSWERS[student]))
-        peer(path.parent, "-m", "otter", "run", "-a", str(autograder), "hw.ipynb")
-        tests = json.loads((path.parent / "results.json").read_bytes())["tests"]
-        return student, {test["name"]: round(test["score"], 4) for test in tests if "score" in test}
+    for student, answers in ANSWERS.items():
+        save(tmp_path / "submitted" / student / "hw.ipynb", answered(handout, answers))
+    theirs = json.loads(peer(tmp_path, "-c", _OTTER_SCORES, str(autograder)).splitlines()[-1])
 
-    theirs = dict(map(run, ANSWERS))
     ours = automatic(grade_after_import(tmp_path, tool, handout))
     assert ours == SCORES[tool]
     for student in ANSWERS:

@@ -1,4 +1,4 @@
-"""What the zip's two scripts run: `python -m grader.authoring.gradescope.container prove|grade ROOT TOPIC`."""
+"""What the zip's two scripts run inside Gradescope's container."""
 
 import argparse
 import json

@@ -96,11 +96,10 @@ class Draft:
             questions.setdefault(test.question, []).append(self.carried[test])
         exercises, history = {}, self.history
         taken: set[str] = set()
-        defined = {name for step in history.lesson for name in step.makes}
         for question, tests in questions.items():
-            asked = {name for carried in tests for name in carried.asked} & defined
+            asked = {name for carried in tests for name in carried.asked} & history.defined
             behind = history.reached(asked - history.answers)
-            names = sorted((asked | behind) & history.answers & defined or asked)
+            names = sorted((asked | behind) & history.answers or asked)
             is_named = len(names) == 1 and self.assignment.tool == "nbgrader"
             exercises[unused(names[0] if is_named else question, taken)] = (names, tests)
         return exercises

@@ -66,9 +66,11 @@ class History:
             for node in _statements(assignment, block)
         ]
         self.lesson = [step for step in self.steps if not step.in_test]
+        self.defined = {name for step in self.lesson for name in step.makes}
         answers = [step for step in self.lesson if step.is_answer]
         imported = {name for step in self.steps if is_import(step.node) for name in step.makes}
-        self.answers = {name for step in answers for name in step.makes | (step.changes - imported - {""})}
+        self.answers = {name for step in answers for name in step.makes | (step.changes - imported)}
+        self.answers &= self.defined
         self.behind_answers = self.reached(name for step in answers for name in step.reads)
         definitions = (step for step in self.lesson if isinstance(step.node, Definition))
         self.read_in_calls = {name for step in definitions for name in step.reads}

@@ -69,7 +69,7 @@ def _left_behind(test: OldTest, history: History) -> str:
         name
         for step in history.lesson
         for name in step.reads
-        if not any(name in other.makes for other in history.lesson)
+        if name not in history.defined
         or (step.position > position and not history.origin(name, position) and name not in step.makes)
     }
     kept = []

@@ -49,7 +49,7 @@ def carry(
         raise Obstacle(old.obstacle)
     parts = [(case, translate(assignment, history, old, case)) for case in old.cases]
     asked = frozenset(asked for _, part in parts for asked in part.asked)
-    if not asked:
+    if asked.isdisjoint(history.defined):
         raise Obstacle("reads nothing that the student defines")
     imports = {found for _, part in parts for found in part.imports}
     if old.cases[0].output is not None:

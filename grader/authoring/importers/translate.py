@@ -33,7 +33,8 @@ def translate(assignment: Assignment, history: History, test: OldTest, case: Cas
         nodes = assignment.statements(case.cell)
     except TopicError:
         raise Obstacle("is not valid Python") from None
-    nodes = [node for node in nodes if not _is_text(node) or case.output is not None]
+    if case.output is None:  # a docstring becomes the title, and a magic has left a `pass`
+        nodes = [node for node in nodes if not (_is_text(node) or isinstance(node, ast.Pass))]
     nodes = _Lookups().rewrite(_called(nodes) if case.is_function else nodes)
     if test.is_cell:
         refuse_patches(nodes, history.read_in_calls | _deleted(nodes, history))
