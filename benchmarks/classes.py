@@ -20,7 +20,7 @@ from grader.loading.source import SELF_CHECK
 
 HEADLINE = "five_functions"
 ROOT = Path(__file__).resolve().parent.parent
-MEDIAN_BYTES, MAX_BYTES = 150_000, 3_900_000  # as in a survey of public student notebooks
+MEDIAN_BYTES, MAX_BYTES = 150_000, 3_900_000  # as in public student notebooks; our self-check comes on top
 
 Cell = dict[str, Any]
 
@@ -68,7 +68,8 @@ class Class:
                 lines[place] = [own.get(name, written)]
             cells[index]["source"] = "\n".join(lines)
         demos = [cells[index] for index, blanks in self._blanks.items() if not blanks]
-        size = min(MEDIAN_BYTES * rng.lognormvariate(0, 0.9), MAX_BYTES) - len(json.dumps(cells))
+        size = min(MEDIAN_BYTES * rng.lognormvariate(0, 0.9), MAX_BYTES)
+        size -= len(json.dumps([cell for cell in cells if not is_self_check(cell)]))
         for cell in demos:
             cell["outputs"] = [plot(rng, max(int(size), 0) // len(demos))]
         return cells

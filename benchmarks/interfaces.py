@@ -12,7 +12,7 @@ from random import Random
 from typing import Any
 
 from benchmarks.classes import HEADLINE, Class, class_of, code_cell, is_self_check, plot, student, topic_named
-from benchmarks.measure import GRADER, conclude, grade, grader, results, scores, scratch, table
+from benchmarks.measure import GRADER, conclude, environment, grade, grader, results, scores, scratch, table
 from grader.course.topic import Course, Topic
 
 Row = tuple[str, float, bool]  # what was timed, its seconds, and whether it gave what it should
@@ -50,6 +50,7 @@ def small(made: Class, folder: Path, _students: int) -> Iterator[Row]:
     usage = min((grader("--help") for _ in range(5)), key=lambda run: run.seconds)
     yield "`--help`", usage.seconds, "grade" in usage.output
     one = made.write(folder / "one", 1) / f"{student(0)}.ipynb"
+    grade(made.topic, one, folder / "bytecode")
     yield (
         "`grade`, one submission, cold",
         grade(made.topic, one, folder / "out").seconds,
@@ -72,7 +73,7 @@ def kernel(made: Class, _folder: Path, _students: int) -> Iterator[Row]:
 
     code = [cell for cell in made.without_demos(made.cells(0)) if cell["cell_type"] == "code"]
     setup, *_, last = filter(is_self_check, code)
-    with run_kernel(stderr=subprocess.DEVNULL) as client:
+    with run_kernel(env=environment(), stderr=subprocess.DEVNULL) as client:
 
         def run(cell: dict[str, Any]) -> tuple[float, bool]:
             started = time.perf_counter()
@@ -122,7 +123,7 @@ def large(made: Class, folder: Path, students: int) -> Iterator[Row]:
         yield f"the class page opens in Chromium, {size}", opened, student(students - 1) in page.content()
         command = [str(GRADER), "review", str(out), "--port", "0", "--no-browser", "--marker", "benchmark"]
         started = time.perf_counter()
-        with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as server:
+        with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8", env=environment()) as server:
             try:
                 address = server.stdout.readline().split()[-1] if server.stdout else ""
                 yield f"`review` starts, {size}", time.perf_counter() - started, "127.0.0.1" in address

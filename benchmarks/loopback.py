@@ -1,13 +1,14 @@
 """A real Dask scheduler and workers on this machine's loopback address, with no dashboard."""
 
 import json
-import os
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Self
+
+from benchmarks.measure import environment
 
 
 def wait_until(holds: Callable[[], object], seconds: float = 120) -> None:
@@ -24,7 +25,7 @@ class Cluster:
     def __init__(self, folder: Path, env: Mapping[str, str] = {}, protocol: str = "tcp") -> None:
         self.folder, self.temp, self.protocol = folder, folder / "temp", protocol
         self.temp.mkdir(parents=True)
-        self.env = {**os.environ, **env, "TMPDIR": str(self.temp)}
+        self.env = {**environment(), **env, "TMPDIR": str(self.temp)}
         self.workers: list[subprocess.Popen[bytes]] = []
         card = folder / "scheduler.json"
         self.scheduler = self._start("scheduler", "--port", "0", "--scheduler-file", str(card), env={})

@@ -1,6 +1,7 @@
 """Run the real command, and measure its time and the memory of all its processes."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -22,6 +23,11 @@ SAMPLE_SECONDS = 0.25
 Scores = dict[str, dict[str, float | None]]  # by student, then by exercise
 
 
+def environment() -> dict[str, str]:
+    """Python may cache bytecode, as after any installation. Otherwise each new kernel is far slower."""
+    return {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+
+
 @dataclass(frozen=True)
 class Run:
     seconds: float
@@ -35,7 +41,9 @@ def grader(*arguments: object, sample: bool = False, statuses: Sequence[int] = (
     command = [str(part) for part in (GRADER, *arguments)]
     peaks = [(0.0, 0.0)]
     started = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8") as run:
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8", env=environment()
+    ) as run:
         output = None
         while output is None:
             try:

@@ -22,7 +22,8 @@ Times are milliseconds a submission, with {cores} cores busy. Ours are for the w
 those students ({fewer} with demo cells), after a warm-up, with the reference's results worked out
 beforehand. Ratios are against the fastest of the peers' four times; "from demos" is the further factor
 that we would claim if they ran the demo cells. In the worst case no two students' real-valued results
-are bit-identical; memory is that run's peak, over all our processes."""
+are bit-identical; memory is that run's peak, over all our processes. Notebooks have a median of
+150 kB; ours also carry the self-check's cell, which is taken out for the peers."""
 
 
 @dataclass(frozen=True)
@@ -57,10 +58,10 @@ def race(made: Class, rivals: Rivals, folder: Path, students: int, few: int, few
     work = {student(number): made.cells(number) for number in range(few)}
     bare = rivals.race(made, {name: made.without_demos(cells) for name, cells in work.items()})
     full = rivals.race(made, dict(list(work.items())[:fewer]))
+    plain = _without_follow_through(made, folder, few)
     ours = grade(topic, made.write(folder / "class", students), folder / "out")
     worst = grade(topic, made.write(folder / "unique", students, unique=True), folder / "worst", sample=True)
     timed = scores(folder / "out")
-    plain = _without_follow_through(made, folder, few)
     faults = [
         f"{topic.name}, {name}, {exercise}: {who} gives {score}, and we give {plain[name][exercise]}"
         for who, (_, given) in (*bare.items(), *full.items())
@@ -105,7 +106,7 @@ def main() -> None:
         with class_of(topic_named(name)) as made, scratch() as own:
             rivals.teach(made)
             if not races:
-                rivals.race(made, {student(number): made.cells(number)[:1] for number in range(cores())})
+                rivals.race(made, {student(number): made.cells(number) for number in range(cores())})
             races.append(race(made, rivals, own, args.students, few, fewer))
         return races[-1].row()
 

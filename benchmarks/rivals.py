@@ -18,7 +18,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from benchmarks.classes import Cell, Class, code_cell, is_self_check
-from benchmarks.measure import SEED, Scores
+from benchmarks.measure import SEED, Scores, environment
 from benchmarks.peer import cases
 from grader.judge.exercises import Exercise
 from grader.judge.fixtures import Stage
@@ -34,7 +34,7 @@ class Rivals:
         self.support = folder / "support"
         shutil.copytree(_HERE, self.support / "benchmarks" / "peer")
         self.homes = [folder / f"process-{number}" for number in range(processes)]
-        env = os.environ | {"PYTHONPATH": str(self.support), "OMP_NUM_THREADS": "1"}
+        env = environment() | {"PYTHONPATH": str(self.support), "OMP_NUM_THREADS": "1"}
         env["PATH"] = os.pathsep.join([os.path.dirname(os.path.abspath(python)), env["PATH"]])  # for alembic
         self.log = folder / "log"
         pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}

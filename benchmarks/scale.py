@@ -28,7 +28,7 @@ def rows(made: Class, sizes: list[int], faults: list[str]) -> Iterator[list[obje
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--students", type=int, nargs="+", default=[1000, 10_000], help="each takes 0.4 MB of disk"
+        "--students", type=int, nargs="+", default=[1000, 10_000], help="each takes about 1 MB of disk"
     )
     parser.add_argument("--topic", default=HEADLINE)
     args = parser.parse_args()

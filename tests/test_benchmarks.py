@@ -4,7 +4,7 @@ from statistics import median
 
 import pytest
 
-from benchmarks.classes import HEADLINE, class_of, topic_named
+from benchmarks.classes import HEADLINE, class_of, is_self_check, topic_named
 from benchmarks.measure import grade, results, scores
 
 STUDENTS = 16
@@ -24,7 +24,8 @@ def test_the_headline_assignment_is_five_functions_with_twenty_cases_each(made):
 def test_notebooks_differ_in_their_code_are_of_a_real_size_and_can_be_made_again(made):
     class_cells = [made.cells(number) for number in range(100)]
     assert len({"".join(cell["source"] for cell in cells) for cells in class_cells}) == 100
-    assert 110_000 < median(len(made.notebook(cells)) for cells in class_cells) < 200_000
+    own = ([cell for cell in cells if not is_self_check(cell)] for cells in class_cells)
+    assert 110_000 < median(len(made.notebook(cells)) for cells in own) < 200_000
     assert made.cells(7) == class_cells[7]
 
 
