@@ -181,6 +181,14 @@ def _signs() -> Iterator[tuple[str, str, str]]:
     )
     yield (
         "outside",
-        r"^(FileNotFound|EOF)Error",
-        _("Your code reads a file or the keyboard. When it is graded, it has its arguments to work from."),
+        r"^FileNotFoundError",
+        _(
+            "Your code opens a file that is not there when it is graded. Work from your arguments, "
+            "or from a path such as `data/NAME` if the assignment came with files."
+        ),
+    )
+    yield (
+        "outside",
+        r"^EOFError",
+        _("Your code reads the keyboard. When it is graded, it has its arguments to work from."),
     )

@@ -3,6 +3,8 @@
 import re
 import reprlib
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import date
 from fractions import Fraction
 from typing import Any
 
@@ -12,7 +14,9 @@ from grader.feedback.arrays import arguments, is_huge
 from grader.feedback.observation import Call
 from grader.i18n import _
 from grader.results import Shown
+from grader.values.chart import Chart
 from grader.values.close import Mismatch, kind_of, numbers
+from grader.values.labels import as_day
 from grader.values.outcome import Handle, Raised
 
 WIDTH = 160  # characters in a value
@@ -63,11 +67,15 @@ class _Brief(reprlib.Repr):
             return f"range({GAP})"
         if isinstance(x, Handle):
             return f"<{x.kind[:WIDTH]}>"
+        if isinstance(x, Chart):
+            return "<chart>"
+        if isinstance(x, date):
+            return str(as_day(x))
         if isinstance(x, np.random.Generator):
             return "rng"
         if isinstance(x, np.polynomial.Polynomial):
             return f"Polynomial({self.repr1(x.coef, level - 1)})"
-        if _is_frame(x):
+        if is_frame(x):
             return f"<DataFrame {x.shape}>" if x.ndim == 2 else f"Series({self.repr1(x.tolist(), level - 1)})"
         if callable(x):
             return f"<{type(x).__name__}>"
@@ -82,7 +90,7 @@ def raised(error: Raised) -> str:
     return " ".join(plain(f"{''.join(error.kinds[:1])}: {error.message[:400]}", 300).split()).rstrip(":")
 
 
-def _is_frame(value: Any) -> bool:
+def is_frame(value: Any) -> bool:
     return type(value).__module__.startswith("pandas") and hasattr(value, "iloc")
 
 
@@ -91,8 +99,8 @@ def shown(value: Any, label: str = "", differs: np.ndarray | None = None, digits
     text = brief(value, digits)
     if is_huge(value) and not isinstance(value, np.ndarray):
         return Shown(text, label)
-    if _is_frame(value):
-        return Shown(text, label, f"{type(value).__name__} {value.shape}", _frame_rows(value, digits))
+    if is_frame(value):
+        return replace(frame_table(value, digits), label=label)
     array = numbers(value)
     if array is None or not array.ndim:
         return Shown(text, label)
@@ -123,13 +131,20 @@ def _window(length: int, focus: int) -> list[int | None]:
     return [*[None] * (start > 0), *range(start, stop), *[None] * (stop < length)]
 
 
-def _frame_rows(frame: Any, digits: int) -> tuple[tuple[str, ...], ...]:
-    def cells(values: Sequence[Any]) -> tuple[str, ...]:
-        return tuple(plain(cell, 30) if isinstance(cell, str) else brief(cell, digits) for cell in values)
+def frame_table(frame: Any, digits: int, wrong: Sequence[int] = (), column: int = 0) -> Shown:
+    """A frame or series with its labels, round the `wrong` rows, which are marked in `column`."""
 
-    corner = (frame.to_frame() if frame.ndim == 1 else frame).iloc[:SIDE, :SIDE]
-    rows = [cells(["", *corner.columns]), *map(cells, corner.itertuples(name=None))]
-    return (*rows, *[(GAP,) * len(rows[0])] * (len(frame) > SIDE))
+    def text(cell: Any) -> str:
+        return plain(cell, 30) if isinstance(cell, str) else brief(cell, digits)
+
+    table = frame.to_frame(frame.name or "") if frame.ndim == 1 else frame
+    down, across = _window(len(table), wrong[0] if wrong else 0), _window(table.shape[1], column)
+    rows = [("", *(GAP if j is None else text(table.columns[j]) for j in across))]
+    for i in down:
+        cells = (GAP if i is None or j is None else text(table.iat[i, j]) for j in across)
+        rows.append((GAP if i is None else text(table.index[i]), *cells))
+    marked = tuple((row, across.index(column) + 1) for row, i in enumerate(down, 1) if i in wrong)
+    return Shown(brief(frame, digits), "", f"{type(frame).__name__} {frame.shape}", tuple(rows), marked)
 
 
 def first_difference(mismatch: Mismatch) -> tuple[int, ...] | None:
@@ -152,7 +167,10 @@ def shown_call(call: Call, name_of: Callable[[int | str], str]) -> tuple[str, tu
         return plain(call.name), ()
     given = {key: shown(value, name_of(key), digits=6) for key, value in arguments(call).items()}
     width = WIDTH if sum(len(one.text) for one in given.values()) <= 110 else 24
-    is_whole = {key: len(one.text) <= width and GAP not in one.text for key, one in given.items()}
+    is_whole = {
+        key: len(one.text) <= width and GAP not in one.text and not is_frame(arguments(call)[key])
+        for key, one in given.items()
+    }
     texts = {key: one.text if is_whole[key] else one.label for key, one in given.items()}
     inside = ", ".join(f"{key}={text}" if isinstance(key, str) else text for key, text in texts.items())
     is_plain = all(is_whole.values()) and all(len(one.rows) < 2 for one in given.values())

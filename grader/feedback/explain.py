@@ -36,6 +36,7 @@ DIAGNOSES = (  # the surest and most particular first
     habits.no_result,
     habits.changed_argument,
     habits.missing_error,
+    habits.not_printed,
     habits.wrong_kind,
     habits.not_finite,
     habits.handed_back,

@@ -10,7 +10,7 @@ from grader.feedback.arrays import largest, near, reals, whole
 from grader.feedback.display import brief, plain
 from grader.feedback.inquiry import LARGE, Inquiry, Pair, Trial, general, profile
 from grader.feedback.likeness import Likeness, likeness
-from grader.feedback.observation import Hint
+from grader.feedback.observation import Failure, Hint
 from grader.feedback.patterns import holds
 from grader.i18n import _
 from grader.values.close import kind_of
@@ -46,7 +46,10 @@ def changed_argument(inquiry: Inquiry) -> Hint | None:
 
 
 def no_result(inquiry: Inquiry) -> Hint | None:
-    first = inquiry.first
+    first, failure = inquiry.first, inquiry.failure
+    if first is None and _ends_a_chain(failure):
+        text = _("This method returns `None`, and its result is needed. Does it end with a `return`?")
+        return general("none", text)
     if not first or first.fault != "kind" or first.got.value is not None or first.call.args is None:
         return None
     if any(trial.got.value is not None for trial in inquiry.sample):
@@ -64,9 +67,50 @@ def no_result(inquiry: Inquiry) -> Hint | None:
     )
 
 
+def _ends_a_chain(failure: Failure) -> bool:
+    """As in `model.fit(X).predict(X)`, where `fit` gave None and so the test could not go on."""
+    call, outcome = failure.call, failure.outcome
+    if (
+        not (call and outcome)
+        or call.args is None
+        or "." not in call.name
+        or failure.message
+        or failure.compared
+    ):
+        return False
+    return outcome.value is None and not (outcome.error or outcome.changed or outcome.printed)
+
+
+def not_printed(inquiry: Inquiry) -> Hint | None:
+    """For a function whose job is to print."""
+    first = inquiry.first
+    if not first or first.got.error or not _only_prints(first):
+        return None
+    got, want = first.got.printed, first.example.reference.printed
+    if not got and first.got.value is not None:
+        return general(
+            "returned", _("Your function returns its result. The exercise asks you to `print` it.")
+        )
+    if got != want and sorted(got.splitlines()) == sorted(want.splitlines()):
+        return _out_of_order()
+    return _spacing() if got != want and _letters(got) == _letters(want) else None
+
+
+def _only_prints(trial: Trial) -> bool:
+    return trial.example.reference.value is None and bool(trial.example.reference.printed)
+
+
+def _spacing() -> Hint:
+    return general("spacing", _("Your text differs from the right one only in capitals or spaces."))
+
+
+def _out_of_order() -> Hint:
+    return general("order", _("Your entries are right, but in another order. Check where each one belongs."))
+
+
 def wrong_kind(inquiry: Inquiry) -> Hint | None:
     first = inquiry.first
-    if not first or not first.mismatch:
+    if not first or not first.mismatch or _only_prints(first):
         return None
     value, right = first.got.value, first.close
     if isinstance(value, Handle) and value.kind.endswith(("function", "method")):
@@ -82,15 +126,11 @@ def wrong_kind(inquiry: Inquiry) -> Hint | None:
         return general("text", _("Your result is text. Give the value itself, without formatting it."))
     got, want = first.mismatch.got, first.mismatch.expected
     if isinstance(got, str) and isinstance(want, str) and _letters(got) == _letters(want):
-        return general("spacing", _("Your text differs from the right one only in capitals or spaces."))
+        return _spacing()
     if first.fault == "kind" and value is not None and not first.mismatch.path:
         text = _("Your result is {got}, which is not the kind of value that the exercise asks for.")
         return general("kind", text.format(got=plain(kind_of(value))))
-    if _is_shuffled(value, right.expected):
-        return general(
-            "order", _("Your entries are right, but in another order. Check where each one belongs.")
-        )
-    return None
+    return _out_of_order() if _is_shuffled(value, right.expected) else None
 
 
 def _letters(text: str) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from grader.feedback.arrays import arguments, count, is_huge, near, numeric_arguments, reals, whole
+from grader.feedback.display import is_frame
 from grader.feedback.observation import Ask, Call, Example, Failure, Hint, Oracle
 from grader.i18n import _
 from grader.values.close import Close, Mismatch, close
@@ -169,20 +170,22 @@ class Inquiry:
         """The sample's numbers, from the part of the result that is wrong. The failure's own come first."""
         if not self.first or not self.first.mismatch:
             return []
+        if self.first.fault == "shape" and is_frame(self.first.mismatch.expected):
+            return []  # under other labels, its numbers cannot be matched with the right ones
         path = self.first.mismatch.path
         if path and any(_part(example.reference.value, path) is None for example in self.examples):
             path = path[:-1]  # the keys are data, as in a count of words, so the values go together
         own = _pair(self.first, path)
         return [own, *filter(None, (_pair(trial, path) for trial in self.sample[1:]))] if own else []
 
-    def name(self, key: int | str) -> str:
-        """An argument's name, as the student knows it."""
-        call, names = self.failure.call, self.oracle.parameters
+    def name(self, key: int | str, call: Call | None = None) -> str:
+        """The name of an argument of `call`, or of the failing call, as the student knows it."""
         if isinstance(key, str):
             return key
-        if call and call.name == self.oracle.name and 0 <= key < len(names):
-            return names[key]
-        return _("argument {number}").format(number=key + 1)
+        call = call or self.failure.call
+        known = {**self.failure.parameters, self.oracle.name: self.oracle.parameters}
+        names = known.get(call.name, ()) if call else ()
+        return names[key] if 0 <= key < len(names) else _("argument {number}").format(number=key + 1)
 
 
 def _pair(trial: Trial, path: tuple[Any, ...]) -> Pair | None:

@@ -1,8 +1,11 @@
 """What happened, in a sentence or two: the call, what came back, and what was expected."""
 
 from dataclasses import replace
+from functools import partial
+from itertools import zip_longest
 from typing import Any
 
+from grader.feedback.charts import contrast_charts
 from grader.feedback.display import (
     GAP,
     brief,
@@ -13,8 +16,9 @@ from grader.feedback.display import (
     shown,
     shown_call,
 )
+from grader.feedback.frames import contrast_frames
 from grader.feedback.inquiry import Inquiry, Trial, profile
-from grader.feedback.observation import Failure
+from grader.feedback.observation import Call, Failure
 from grader.feedback.shrink import smallest_failure
 from grader.i18n import _
 from grader.results import Evidence, Shown
@@ -33,14 +37,18 @@ def describe(inquiry: Inquiry) -> tuple[str, Evidence]:
     call, arguments = shown_call(failure.call, inquiry.name) if failure.call else ("", ())
     outcome, own = failure.outcome, plain(" ".join(_(failure.message)[:2000].split()), 600)
     evidence = Evidence(call, arguments, printed=plain(outcome.printed, PRINTED) if outcome else "")
+    if inquiry.failure.before and failure.call:
+        evidence = _with_history(evidence, inquiry, (*inquiry.failure.before, failure.call))
     trial = Trial(failure.example, outcome) if failure.example and outcome else None
     if outcome and outcome.error and not failure.compared:
         said = _("{call} raised {error}").format(call=call, error=raised(outcome.error))
         evidence = replace(evidence, got=Shown(raised(outcome.error)), expected=_meant(trial, own))
     elif failure.compared and (mismatch := failure.compared[1].mismatch(failure.compared[0])):
         value, close = failure.compared
-        is_result = outcome is not None and call and not _is_other(value, outcome)
-        said, got, expected = _contrast(failure if is_result else None, call, value, close.expected, mismatch)
+        said, got, expected = _contrast(failure, call, value, close.expected, mismatch)
+        evidence = replace(evidence, got=got, expected=expected)
+    elif trial and trial.fault == "printed" and not own:
+        said, got, expected = _contrast_printed(call, trial.got.printed, trial.example.reference.printed)
         evidence = replace(evidence, got=got, expected=expected)
     elif trial and trial.mismatch and _meant(trial, own):
         said, got, expected = _contrast(failure, call, trial.got.value, trial.close.expected, trial.mismatch)
@@ -51,6 +59,16 @@ def describe(inquiry: Inquiry) -> tuple[str, Evidence]:
     else:
         said = "" if own else _("This check did not pass.")
     return " ".join(filter(None, [own + "." * (own[-1:].isalnum() and bool(said)), said])), evidence
+
+
+def _with_history(evidence: Evidence, inquiry: Inquiry, calls: tuple[Call, ...]) -> Evidence:
+    """An object's answer depends on what was done to it before, so those calls are shown too."""
+    steps, arguments = [], []
+    for call in calls:
+        step, own = shown_call(call, partial(inquiry.name, call=call))
+        steps.append(step)
+        arguments += [replace(one, label=f"{call.name.rpartition('.')[2]}: {one.label}") for one in own]
+    return replace(evidence, call=" → ".join(steps), arguments=tuple(arguments))
 
 
 def _is_variable(failure: Failure) -> bool:
@@ -71,24 +89,31 @@ def _meant(trial: Trial | None, own_message: str) -> Shown | None:
 
 
 def _contrast(
-    failure: Failure | None, call: str, value: Any, right: Any, mismatch: Mismatch
+    failure: Failure, call: str, value: Any, right: Any, mismatch: Mismatch
 ) -> tuple[str, Shown, Shown]:
-    """The sentence and the two values. `failure` is None where the value is not the call's own result."""
-    digits = digits_to_tell_apart(mismatch)
+    """The sentence and the two values. `value` is the call's own result, or something worked out from it."""
+    digits, outcome = digits_to_tell_apart(mismatch), failure.outcome
+    is_result = bool(outcome and call and not _is_other(value, outcome))
+    if outcome and not is_result and isinstance(value, str) and value == outcome.printed:
+        return _contrast_printed(call, value, right)
+    if outcome and (charts := contrast_charts(call, outcome.value, value, right, mismatch, digits)):
+        return charts
+    if is_result and (frames := contrast_frames(call, value, right, mismatch, digits)):
+        return frames
     where = plain("".join(f"[{brief(key)}]" for key in mismatch.path))
     if mismatch.path and mismatch.differs is not None:
         value, right = mismatch.got, mismatch.expected
     else:
         where = ""
     got, expected = (shown(side, where, mismatch.differs, digits) for side in (value, right))
-    if failure is None:
+    if not is_result:
         text = _("A value worked out from {call} is {got}, and should be {expected}.")
         text = text if call else _("The checked value is {got}, and should be {expected}.")
     elif _is_variable(failure):
         text = _("{call} is {got}, and should be {expected}.")
     else:
         text = _("{call} gave {got}, and should give {expected}.")
-    said = text.format(call=call + where * (failure is not None), got=got.text, expected=expected.text)
+    said = text.format(call=call + where * is_result, got=got.text, expected=expected.text)
     is_cut, at = GAP in got.text + expected.text or got.text == expected.text, first_difference(mismatch)
     if at and is_cut:
         pair = {"got": brief(mismatch.got[at], digits), "expected": brief(mismatch.expected[at], digits)}
@@ -96,6 +121,15 @@ def _contrast(
     elif mismatch.stage == "shape" or (is_cut and mismatch.differs is None):
         said += " " + plain(mismatch.message)
     return said, got, expected
+
+
+def _contrast_printed(call: str, printed: str, right: str) -> tuple[str, Shown, Shown]:
+    """By the first line that differs."""
+    pairs = enumerate(zip_longest(printed.splitlines(), right.splitlines()), 1)
+    line, lines = next(((n, pair) for n, pair in pairs if pair[0] != pair[1]), (1, (printed, right)))
+    got, expected = (_("nothing") if text is None else brief(text) for text in lines)
+    text = _("On line {line}, {call} printed {got}, and should print {expected}.")
+    return text.format(line=line, call=call, got=got, expected=expected), Shown(got), Shown(expected)
 
 
 def _without_comparison(

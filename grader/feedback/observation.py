@@ -35,6 +35,8 @@ class Failure:
     example: Example | None  # set where the call can be made again, and the reference's result is known
     compared: tuple[Any, Close] | None  # the value and the `close` that it failed, if one did
     message: str  # the assertion's own message, or ""
+    before: tuple[Call, ...] = ()  # where `call` concerns an object, the last few calls that led up to it
+    parameters: Mapping[str, Sequence[str]] = field(default_factory=dict)  # of those calls, by their names
 
 
 class Oracle(Protocol):

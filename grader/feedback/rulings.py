@@ -54,8 +54,9 @@ def our_fault() -> Ruling:
 
 def crashed(error: Raised, names: Sequence[str], place: Place | None) -> Ruling:
     """An exception from the student's code. The stub's own is not a crash."""
-    if error.kinds[0] == "NotImplementedError" and error.frames and error.frames[-1][2] in names:
-        return not_begun(error.frames[-1][2:])
+    function = error.frames[-1][2] if error.frames else ""
+    if error.kinds[0] == "NotImplementedError" and function.partition(".")[0] in names:
+        return not_begun([function])
     return Ruling(Verdict.CRASHED, place=place)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from operator import is_
 from typing import Any, TypeVar, cast
 from weakref import WeakKeyDictionary
 
@@ -50,7 +51,7 @@ def ask(endpoint: Endpoint, call: Call) -> Outcome | None:
 
 
 def inert(value: T) -> T:
-    """`value`, with a handle in the place of each remote object."""
+    """`value`, with a handle in the place of each remote object. Plain data stays the very same object."""
     return cast(T, _inert(value))
 
 
@@ -58,7 +59,9 @@ def _inert(value: Any) -> Any:
     if isinstance(value, Outcome):
         return Outcome(inert(value.value), value.error, value.printed, value.changed)
     if type(value) in (list, tuple):
-        return type(value)(map(inert, value))
+        items = list(map(inert, value))
+        return value if all(map(is_, items, value)) else type(value)(items)
     if type(value) is dict:
-        return {key: inert(item) for key, item in value.items()}
+        items = list(map(inert, value.values()))
+        return value if all(map(is_, items, value.values())) else dict(zip(value, items, strict=True))
     return value._handle if isinstance(value, Remote) else value

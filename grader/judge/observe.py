@@ -3,10 +3,10 @@
 import io
 from collections.abc import Callable
 from contextlib import redirect_stdout
-from types import SimpleNamespace
 from typing import Any
 
 from grader.judge.remote import Remote
+from grader.values.chart import Chart
 
 
 def printed(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> str:
@@ -16,7 +16,7 @@ def printed(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> str:
     return output.getvalue()
 
 
-def plotted(function: Remote, /, *args: Any, **kwargs: Any) -> list[SimpleNamespace]:
+def plotted(function: Remote, /, *args: Any, **kwargs: Any) -> list[Chart]:
     """Call the student's or the reference's `function`, and return the data on each of the axes it drew."""
-    drawn = function._peer.request(function._label, "plot", function, args, kwargs)
-    return [SimpleNamespace(**axes) for axes in drawn]
+    drawn: list[Chart] = function._peer.request(function._label, "plot", function, args, kwargs)
+    return drawn

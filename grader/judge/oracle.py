@@ -18,6 +18,8 @@ from grader.judge.trial import Finding
 from grader.values.close import close
 from grader.values.outcome import Handle, Outcome
 
+MAX_BEFORE = 6  # earlier calls that are shown with a failure on an object
+
 
 def answering(reference: Reference, name: str, answer: Any) -> Running:
     """The solution, with the author's own answer (or several, by name) in its place."""
@@ -46,8 +48,15 @@ class Oracle:
 
     @cached_property
     def parameters(self) -> Sequence[str]:
+        return self._parameters_of(self.name)
+
+    def _parameters_of(self, label: str) -> Sequence[str]:
+        """The reference's names, for a function, a class, or a method such as "Model(…).fit"."""
+        name, *methods = label.replace("(…)", "").split(".")
         with suppress(AttributeError, TypeError, ValueError):
-            return tuple(inspect.signature(self._reference.value(self.name)).parameters)
+            value = self._reference.value(name)
+            names = inspect.signature(getattr(value, methods[-1]) if methods else value).parameters
+            return tuple(name for name in names if name != "self")
         return ()
 
     @cached_property
@@ -81,9 +90,12 @@ class Oracle:
         if not example and alone and event.close:  # the student's own results led the test to this call
             example = Example(call, Outcome(event.close.expected), event.close)
         compared = finding.compared and (inert(finding.compared[0]), finding.compared[1])
-        return Failure(
-            example.call if example else call, inert(event.outcome), example, compared, finding.message
-        )
+        earlier = () if alone else finding.events[: finding.events.index(event)][-2 * MAX_BEFORE :]
+        calls = (call_of(each, finding.functions)[0] for each in earlier)
+        before = tuple(each for each in calls if each.args is not None)[-MAX_BEFORE:]
+        parameters = {each.name: self._parameters_of(each.name) for each in (*before, call)}
+        call = example.call if example else call
+        return Failure(call, inert(event.outcome), example, compared, finding.message, before, parameters)
 
     def mistake(self, name: str, call: Call) -> Outcome | None:
         known = self._outcomes.setdefault(call, {})

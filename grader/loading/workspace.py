@@ -19,9 +19,13 @@ class Workspace:
         self.names: dict[str, Any] = vars(self.module)
         self.names.update(__file__="submission.py", display=_display, get_ipython=_Shell, input=_input)
         self._callables: dict[str, Any] = {}
+        self._cell = ""
 
     def run(self, code: CodeType) -> None:
         """Run one step. It raises whatever the statement raises."""
+        if code.co_filename != self._cell:
+            self._cell = code.co_filename
+            close_figures()  # as a kernel does between cells
         main = sys.modules["__main__"]
         sys.modules["__main__"] = self.module  # where pickle and dataclasses look for a notebook's classes
         try:
@@ -39,6 +43,11 @@ class Workspace:
                 self.names[name] = self._callables[name]
             elif name in self.names and hasattr(builtins, name):
                 del self.names[name]
+
+
+def close_figures() -> None:
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")
 
 
 def _await(statement: Coroutine[Any, Any, None]) -> None:

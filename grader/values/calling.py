@@ -39,7 +39,8 @@ class Printed(io.TextIOBase):
 
 def describe(error: BaseException) -> Raised:
     """An exception as data."""
-    frames = [(f.f_code.co_filename, line or 0, f.f_code.co_name) for f, line in walk_tb(error.__traceback__)]
+    trace = walk_tb(error.__traceback__)
+    frames = [(frame.f_code.co_filename, line or 0, frame.f_code.co_qualname) for frame, line in trace]
     try:
         message = str(error)[:2000]
     except Exception:

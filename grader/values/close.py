@@ -5,12 +5,15 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
+from itertools import islice
 from numbers import Number
 from typing import Any, Literal
 
 import numpy as np
 
 from grader.i18n import _
+from grader.values.chart import DRAWN, Chart
+from grader.values.labels import as_day, difference, is_missing, label
 from grader.values.outcome import Handle
 
 SEQUENCES = (list, tuple, range, deque)
@@ -104,6 +107,8 @@ class Close:
     def _compare(self, got: Any, expected: Any) -> Mismatch | None:
         if _is_pandas(expected, "Series", "DataFrame"):
             return self._compare_labelled(got, expected)
+        if isinstance(expected, Chart):
+            return self._compare_charts(got, expected)
         if isinstance(expected, Mapping):
             return self._compare_mappings(got, expected)
         if isinstance(expected, int) and isinstance(got, int):
@@ -112,17 +117,15 @@ class Close:
             return self._compare_numbers(got, expected, wanted)
         if (parts := _items(expected)) is not None:
             return self._compare_sequences(got, expected, parts)
-        if expected is None or _is_missing(expected):
-            return (
-                None if got is None or (expected is not None and _is_missing(got)) else _kind(got, expected)
-            )
-        if isinstance(expected, set | frozenset) and not isinstance(got, set | frozenset):
-            return _kind(got, expected)
+        if expected is None or is_missing(expected):
+            return None if got is None or (expected is not None and is_missing(got)) else _kind(got, expected)
+        if isinstance(expected, set | frozenset):
+            return _compare_sets(got, expected)
         if isinstance(got, np.ndarray) and got.size == 1:
             got = got.item()
         if got is None or _items(got) is not None or isinstance(got, str) != isinstance(expected, str):
             return _kind(got, expected)
-        equal = got == expected
+        equal = as_day(got) == as_day(expected)
         return None if equal is True or equal is np.True_ else _values(got, expected)
 
     def _compare_numbers(self, got: Any, expected: Any, wanted: np.ndarray) -> Mismatch | None:
@@ -173,7 +176,7 @@ class Close:
         if not isinstance(got, Mapping):
             return _kind(got, expected)
         if got.keys() != expected.keys():
-            return Mismatch("shape", got, expected, _("The keys are not the expected ones."))
+            return _labels(got, expected, _("The keys are not the expected ones."), difference(got, expected))
         return self._first((key, got[key], part) for key, part in expected.items())
 
     def _compare_labelled(self, got: Any, expected: Any) -> Mismatch | None:
@@ -181,9 +184,10 @@ class Close:
         if not _is_pandas(got, "DataFrame" if expected.ndim == 2 else "Series"):
             return _kind(got, expected)
         if expected.ndim == 2 and Counter(got.columns) != Counter(expected.columns):
-            return Mismatch("shape", got, expected, _("The columns are not the expected ones."))
+            detail = difference(got.columns, expected.columns)
+            return _labels(got, expected, _("The columns are not the expected ones."), detail)
         if self._compare(list(got.index), list(expected.index)):
-            return Mismatch("shape", got, expected, _("The row labels, or their order, are not as expected."))
+            return _rows(got, expected)
         if expected.ndim == 1:
             return self._compare(_cells(got), _cells(expected))
         if expected.columns.is_unique:
@@ -192,6 +196,20 @@ class Close:
         return self._first(
             (name, _cells(given), _cells(wanted)) for (_same, given), (name, wanted) in columns
         )
+
+    def _compare_charts(self, got: Any, expected: Chart) -> Mismatch | None:
+        if not isinstance(got, Chart):
+            return _kind(got, expected)
+        for part in DRAWN:
+            given, wanted = getattr(got, part), getattr(expected, part)
+            is_several = isinstance(wanted, list)  # so one line too few is not taken for a wrong shape
+            if (
+                found := self._compare_sequences(given, wanted, wanted)
+                if is_several
+                else self._compare(given, wanted)
+            ):
+                return replace(found, path=(part, *found.path))
+        return None
 
     def _first(self, parts: Iterable[tuple[Any, Any, Any]]) -> Mismatch | None:
         for key, got, expected in parts:
@@ -221,9 +239,27 @@ def _cells(column: Any) -> Any:
     return column.astype(object).where(column.notna(), np.nan).tolist() if column.hasnans else column.tolist()
 
 
-def _is_missing(value: Any) -> bool:
-    pandas = sys.modules.get("pandas")
-    return pandas is not None and (value is pandas.NA or value is pandas.NaT)
+def _compare_sets(got: Any, expected: set[Any] | frozenset[Any]) -> Mismatch | None:
+    if not isinstance(got, set | frozenset):
+        return _kind(got, expected)
+    if got == expected:
+        return None
+    extra, missing = (sorted(islice(rest, 1000), key=label) for rest in (got - expected, expected - got))
+    found = _values(got, expected)
+    return replace(found, message=difference(extra, missing) or found.message)
+
+
+def _rows(got: Any, expected: Any) -> Mismatch:
+    if len(got) != len(expected):
+        text = _("It has {got} rows, and should have {expected}.")
+        return _labels(got, expected, text.format(got=len(got), expected=len(expected)))
+    if detail := difference(got.index, expected.index):
+        return _labels(got, expected, _("The row labels are not the expected ones."), detail)
+    return _labels(got, expected, _("The rows are in another order."))
+
+
+def _labels(got: Any, expected: Any, *sentences: str) -> Mismatch:
+    return Mismatch("shape", got, expected, " ".join(sentences).strip())
 
 
 def _kind(got: Any, expected: Any) -> Mismatch:

@@ -15,6 +15,7 @@ from numpy.polynomial import Polynomial
 from numpy.random import PCG64, Generator, RandomState
 
 from grader.values import frames
+from grader.values.chart import Chart
 from grader.values.outcome import Outcome, Raised
 from grader.values.record import Record, checked
 
@@ -71,6 +72,7 @@ def _plain(kind: Any, convert: Callable[[Any], Any]) -> Record:
 RECORDS: dict[str, Record] = {
     "outcome": Record(Outcome, lambda o: (o.value, o.error, o.printed, o.changed), _outcome),
     "raised": Record(Raised, lambda r: (r.kinds, r.message, r.frames), _raised),
+    "chart": Record(Chart, lambda chart: tuple(vars(chart).values()), Chart),
     "generator": Record(
         Generator, lambda g: _one_way(g.bit_generator.state), lambda n: Generator(PCG64(checked(n, int)))
     ),

@@ -75,7 +75,21 @@ def test_frames_are_shown_as_tables():
     frame = pd.DataFrame({"city": ["a", "b", "a"], "sales": [1, 2, 3]})
     evidence = Exercise(totals, [(frame,)]).explain(lambda f: f.groupby("city").max()).evidence
     assert evidence.arguments[0].rows[:2] == (("", "city", "sales"), ("0", "a", "1"))
-    assert (evidence.got.rows, evidence.expected.rows) == ((("3", "2"),), (("4", "2"),))
+    assert evidence.got.rows == (("", "sales"), ("a", "3"), ("b", "2"))
+    assert evidence.expected.rows == (("", "sales"), ("a", "4"), ("b", "2"))
+    assert evidence.got.marked == evidence.expected.marked == ((1, 1),)
+
+
+def test_a_long_frame_is_shown_round_its_wrong_entry_whatever_the_order_of_its_columns():
+    def same(frame):
+        return frame
+
+    frame = pd.DataFrame(np.arange(600).reshape(50, 12)).add_prefix("c").assign(word="yes")
+    told = Exercise(same, [(frame,)]).explain(lambda f: f.assign(word=["yes"] * 49 + ["no"]).iloc[:, ::-1])
+    assert told.message == "In same(frame), the entry at [49, 'word'] is 'no', and should be 'yes'."
+    for shown, word in ((told.evidence.got, "no"), (told.evidence.expected, "yes")):
+        [(row, column)] = shown.marked
+        assert (shown.rows[row][0], shown.rows[0][column], shown.rows[row][column]) == ("49", "word", word)
 
 
 def shrunk(oracle, answer):

@@ -1,0 +1,38 @@
+"""pandas frames and series as a student reads them: by their labels."""
+
+from typing import Any
+
+from grader.feedback.display import brief, first_difference, frame_table, is_frame, plain
+from grader.i18n import _
+from grader.results import Shown
+from grader.values.close import Mismatch
+from grader.values.labels import label
+
+
+def contrast_frames(
+    call: str, got: Any, expected: Any, mismatch: Mismatch, digits: int
+) -> tuple[str, Shown, Shown] | None:
+    """The sentence and the two tables, where both values are frames or both are series."""
+    if not (is_frame(got) and is_frame(expected)) or got.ndim != expected.ndim:
+        return None
+    column, inside = (mismatch.path[:1], mismatch.path[1:]) if got.ndim == 2 else ((), mismatch.path)
+    if not (at := inside or first_difference(mismatch)):
+        return (
+            f"{call}: {plain(mismatch.message, 400)}",
+            frame_table(got, digits),
+            frame_table(expected, digits),
+        )
+    row = at[0]
+    mine, theirs = ((row, list(side.columns).index(column[0]) if column else 0) for side in (got, expected))
+    cells = [side.iloc[place[: side.ndim]] for side, place in ((got, mine), (expected, theirs))]
+    text = _("In {call}, the entry at [{labels}] is {got}, and should be {expected}.")
+    said = text.format(
+        call=call,
+        labels=plain(", ".join(map(label, (expected.index[row], *column)))),
+        got=brief(cells[0], digits),
+        expected=brief(cells[1], digits),
+    )
+    if mismatch.stage == "kind":
+        said += " " + plain(mismatch.message)
+    rows = [row] if inside or mismatch.differs is None else mismatch.differs.nonzero()[0].tolist()
+    return said, frame_table(got, digits, rows, mine[1]), frame_table(expected, digits, rows, theirs[1])

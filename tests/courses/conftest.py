@@ -1,0 +1,38 @@
+"""`visitor/` is somebody else's course. Its tests are for the judge to run."""
+
+import shutil
+from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
+
+import pytest
+from support import notebook
+
+from grader.course.topic import Course
+from grader.intake.submission import Work
+from grader.judge.judge import Judge
+
+collect_ignore = ["visitor"]
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    return shutil.copytree(Path(__file__).parent / "visitor", tmp_path_factory.mktemp("courses") / "visitor")
+
+
+@pytest.fixture(scope="module")
+def failures(course):
+    """`failures(topic, cell)`: the exercises that are not passed once `cell` is added to a right notebook."""
+    with ExitStack() as judges:
+
+        @cache
+        def judge(name):
+            return judges.enter_context(Judge(Course(course).topic(name), 1))
+
+        def failures(name, cell):
+            right = [cell.source for cell in Course(course).topic(name).document.cells if cell.kind == "code"]
+            result = judge(name).grade(Work("s", "s.ipynb", notebook(*right, cell), {}))
+            assert result.notes == ()
+            return {exercise.name: exercise for exercise in result.exercises if exercise.verdict != "passed"}
+
+        yield failures

@@ -1,0 +1,44 @@
+"""Somebody else's course goes through release, verify, a student's kernel and grade."""
+
+import json
+
+import nbformat
+import pytest
+from nbconvert.preprocessors import ExecutePreprocessor
+from support import grader
+
+ANSWER = "def by_station(trips):\n    return trips.groupby('station').minutes.agg(trips='size', typical='{}')"
+
+
+@pytest.fixture(scope="module")
+def released(course):
+    assert grader("release", cwd=course).returncode == 0
+    return course
+
+
+def test_both_topics_pass_verify(released):
+    done = grader("verify", "--seeds", 2, cwd=released)
+    assert (done.returncode, done.stdout.count(": verified")) == (0, 2), done.stdout
+
+
+def test_a_student_checks_mends_and_hands_in_a_frame(released, tmp_path):
+    folder = released / "assignments" / "bike_hire"
+    book = nbformat.read(folder / "bike_hire.ipynb", 4)
+    for average in ("mean", "median"):
+        book.cells.append(nbformat.v4.new_code_cell(f"{ANSWER.format(average)}\ncheck('by_station')"))
+    ExecutePreprocessor(timeout=120).preprocess(book, {"metadata": {"path": folder}})
+    wrong, right = (str(cell.outputs) for cell in book.cells[-2:])
+    assert ("pulls your typical time up" in wrong, "pulls your typical time up" in right) == (True, False)
+
+    nbformat.write(book, tmp_path / "ann.ipynb")
+    grader("grade", "bike_hire", "ann.ipynb", "--course", released, "--out", "out", cwd=tmp_path)
+    [ann] = json.loads((tmp_path / "out" / "results.json").read_bytes())["submissions"]
+    verdicts = {exercise["name"]: exercise["verdict"] for exercise in ann["exercises"]}
+    assert (verdicts.pop("by_station"), set(verdicts.values())) == ("passed", {"not_attempted"})
+
+
+def test_an_untouched_class_is_not_attempted(released, tmp_path):
+    stub = released / "assignments" / "k_means" / "k_means.ipynb"
+    grader("grade", "k_means", stub, "--out", tmp_path / "out", cwd=released)
+    [result] = json.loads((tmp_path / "out" / "results.json").read_bytes())["submissions"]
+    assert [exercise["verdict"] for exercise in result["exercises"]] == ["not_attempted"] * 2
