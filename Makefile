@@ -26,10 +26,12 @@ $(BIN)/python:
 
 .venv/.base: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install -q -e ".[course]"
+	$(BIN)/python -m compileall -q grader
 	touch $@
 
 .venv/.dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install -q -e ".[dev]"
+	$(BIN)/python -m compileall -q grader
 	touch $@ .venv/.base
 
 $(PEERS): benchmarks/requirements.txt

@@ -96,7 +96,7 @@ def topic(solution, tests, **files):
     header = "import numpy as np\nimport pytest\nfrom grader import close, plotted, printed\n"
     lines = []
     for line in dedent(tests).splitlines():
-        if line.startswith("def test_") and "mark.exercise" not in lines[-1]:
+        if line.startswith("def test_") and "mark.exercise" not in "".join(lines[-1:]):
             lines.append(f"@pytest.mark.exercise({line[9 : line.index('(')].partition('__')[0]!r})")
         lines.append(line)
     tests = header + "\n".join(lines)
