@@ -12,6 +12,7 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.grading import set_lateness, set_names
 from grader.gradebook.records import Attendance, KeptFile
 from grader.intake.deadlines import Extension, Lateness, Policy, lateness
+from grader.intake.doubts import doubts
 from grader.intake.extensions import read_extensions
 from grader.intake.matching import match, submission_times
 from grader.intake.roster import read_roster
@@ -35,10 +36,10 @@ class ClassLists:
         self.given = {"roster": roster, "extensions": extensions}
         if extensions and not self.policy:
             raise GradewellError("--extensions needs a deadline. Set due in the topic's topic.toml.")
-        self.notes: list[str] = []
         self.times: dict[str, datetime] = {}
         self.extensions: dict[str, Extension] = {}
         listed = self._read("roster", read_roster)
+        self.notes = doubts(listed.table, people) if listed else []
         self.matching = match(people, listed) if listed else None
         if self.policy and listed and self.matching:
             self.times, unclear = submission_times(listed, self.matching)

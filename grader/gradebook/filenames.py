@@ -21,7 +21,7 @@ def report_names(student: str) -> Iterator[str]:
         yield f"{safe or 'student'}-{sha256(f'{turn}{student}'.encode()).hexdigest()[:8]}.html"
 
 
-def on_disk(name: str) -> str:
+def system_name(name: str) -> str:
     """The path whose bytes are `name` in UTF-8, whatever the locale."""
     return os.fsdecode(name.encode())
 

@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from grader.course.questions import Question
-from grader.gradebook.filenames import on_disk
+from grader.gradebook.filenames import system_name
 from grader.gradebook.standing import State
 
 
@@ -58,7 +58,7 @@ class Assignment:
 
     @property
     def templates(self) -> Path:
-        return Path(on_disk(self.course), "templates")
+        return Path(system_name(self.course), "templates")
 
     @property
     def columns(self) -> tuple[Part, ...]:

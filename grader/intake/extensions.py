@@ -11,7 +11,7 @@ from grader.intake.directory import Directory
 from grader.intake.matching import ids_of, match
 from grader.intake.roster import IDS, PERSON, Roster, Row, find_columns, read_rows
 from grader.intake.submission import Person
-from grader.intake.tables import read_number, read_table
+from grader.intake.tables import SAVE_AS, read_number, read_table
 from grader.intake.times import EXAMPLE, day_comes_first, read_time
 
 MAX_DAYS = 1000
@@ -56,6 +56,8 @@ def read_extensions(
         except ValueError as error:
             raise table.error(row.line, f"{error}".rstrip(".") + ".") from error
         if not isinstance(who, str):
+            if table.guess and not row.label.isascii():  # to pass over it could cost a late penalty
+                raise table.error(row.line, f"{row.label} is nobody here, and may be garbled. {SAVE_AS}")
             unused.append(str(table.error(row.line, f"{row.label} is nobody who has handed in.")))
         elif extension and extensions.setdefault(who, extension) != extension:
             raise table.error(row.line, f"{row.label} has another extension further up. Keep one.")

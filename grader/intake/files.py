@@ -21,6 +21,10 @@ _CLUTTER = {"__MACOSX", "__pycache__", "site-packages", "node_modules", "venv", 
 _DAMAGE = (BadZipFile, zlib.error, EOFError, ValueError, OverflowError, RuntimeError, OSError)
 _ENCRYPTED, _UTF8 = 0x1, 0x800  # bits of a zip entry's flags
 _LINK = "is a link, and links are not followed"
+_BYTES = re.compile(
+    r"[\udc80-\udcff]+"
+)  # how Python holds a path or an argument that the locale cannot spell
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 class File(NamedTuple):
@@ -56,11 +60,14 @@ class File(NamedTuple):
 
 
 def printable(text: str) -> str:
-    """One spelling for a name however its accents are composed, with nothing a terminal would obey."""
-    text = unicodedata.normalize("NFC", text)
-    if text.isprintable():
-        return text
-    return "".join(ascii(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cs") else c for c in text)
+    """One spelling for a name, however it is composed and whatever the locale. No terminal will obey it."""
+    if not text.isprintable():
+        text = _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], _BYTES.sub(_from_utf8, text))
+    return unicodedata.normalize("NFC", text)
+
+
+def _from_utf8(found: re.Match[str]) -> str:
+    return found[0].encode("ascii", "surrogateescape").decode("utf-8", "backslashreplace")
 
 
 def is_clutter(name: str) -> bool:
@@ -69,7 +76,7 @@ def is_clutter(name: str) -> bool:
 
 
 def path_of(location: Path) -> tuple[str, ...]:
-    return tuple(map(_disk_name, location.parts))
+    return tuple(map(printable, location.parts))
 
 
 def on_disk(location: str | Path, path: tuple[str, ...], status: os.stat_result) -> File:
@@ -87,7 +94,7 @@ def in_folder(
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
         if is_clutter(entry.name) or entry.path in skip:
             continue
-        inner = (*path, _disk_name(entry.name))
+        inner = (*path, printable(entry.name))
         if not entry.is_dir(follow_symlinks=False):
             yield on_disk(entry.path, inner, entry.stat(follow_symlinks=False))
         elif depth and os.access(entry.path, os.R_OK | os.X_OK):
@@ -131,10 +138,6 @@ def _refusal(entry: ZipInfo, name: str) -> str:
     if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # zipfile cannot bound the others' output
         return "is packed by an unusual method (zip it again with the ordinary one, Deflate)"
     return ""
-
-
-def _disk_name(name: str) -> str:
-    return printable(os.fsencode(name).decode("utf-8", "backslashreplace"))
 
 
 def _read_disk(location: str | Path, name: str) -> bytes:

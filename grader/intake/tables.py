@@ -2,10 +2,10 @@
 
 import csv
 import io
-import math
 import re
 import unicodedata
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -14,7 +14,9 @@ from pathlib import Path
 from grader.errors import GradewellError
 
 MAX_MEGABYTES = 50
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp950"]  # what Excel saves in English and in Traditional Chinese
+SAVE_AS = 'In Excel, save it as "CSV UTF-8".'
+# Unicode, and what Excel saves in Western Europe and America, in Taiwan and in China.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp950", "gb18030"]
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx and binary .xls files begin
 _HEADER_WITHIN = 20  # lines
 
@@ -26,6 +28,7 @@ class Table:
     path: Path
     header: tuple[str, ...]
     lines: tuple[Line, ...]  # each as wide as the header
+    guess: str  # the code page that it was taken to be in; empty where the reading is certain
 
     @cached_property
     def headings(self) -> list[str]:
@@ -61,7 +64,8 @@ def read_number(text: str) -> float:
 
 def read_table(path: Path, expected: Collection[str]) -> Table:
     """The table in a text file. Its header is the early line with the most `expected` headings."""
-    text = _read_text(path)
+    text, encoding = _read_text(path)
+    guess = "" if text.isascii() or encoding.lower().startswith("utf") else encoding
 
     def promise(start: tuple[str, Line]) -> tuple[int, int]:
         cells = [letters(cell) for cell in start[1][1]]
@@ -77,7 +81,7 @@ def read_table(path: Path, expected: Collection[str]) -> Table:
         raise GradewellError(f"{path} is not a CSV file ({error}).") from error
     width = max(index for index, title in enumerate(header, 1) if title.strip())
     lines = tuple((number, (*cells, *[""] * width)[:width]) for number, cells in body)
-    table = Table(path, tuple(title.strip() for title in header[:width]), lines)
+    table = Table(path, tuple(title.strip() for title in header[:width]), lines, guess)
     for number, cells in body:
         if "".join(cells[len(header) :]).strip():
             raise table.error(
@@ -86,18 +90,22 @@ def read_table(path: Path, expected: Collection[str]) -> Table:
     return table
 
 
-def _read_text(path: Path) -> str:
-    from charset_normalizer import from_bytes
+def _read_text(path: Path) -> tuple[str, str]:
+    """The text, and its encoding."""
+    import chardet
 
     if not path.is_file():
         raise GradewellError(f"There is no file {path}.")
     if path.stat().st_size > MAX_MEGABYTES * 1_000_000:
         raise GradewellError(f"{path} is over the limit of {MAX_MEGABYTES} MB for a table.")
     content = path.read_bytes()
-    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf)  # names make untidy text
-    if content.startswith(_WORKBOOKS) or not readings:
-        raise GradewellError(f'{path} is not a text file. In Excel, save it as "CSV UTF-8".')
-    return str(max(readings, key=lambda reading: "utf_8" in reading.could_be_from_charset))
+    # A few names say more of the code page alone than lost among ids and English headings.
+    telling = b"".join(word + b" " for word in re.split(rb'[\s,;"]', content) if not word.isascii())
+    encoding = chardet.detect(telling or content, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+    if not content.startswith(_WORKBOOKS):
+        with suppress(UnicodeDecodeError):
+            return content.decode(encoding), encoding
+    raise GradewellError(f"{path} is not a text file that can be read. {SAVE_AS}")
 
 
 def _lines(text: str, separator: str) -> Iterator[Line]:

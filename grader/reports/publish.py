@@ -1,4 +1,7 @@
-"""Write the gradebook out as files. Each appears whole or not at all, and only its owner can read it."""
+"""Write the gradebook out as files. Each appears whole or not at all, and only its owner can read it.
+
+Half-written files have fixed names, under a lock, so that killed runs do not pile up leftovers.
+"""
 
 import hashlib
 from collections.abc import Iterable, Iterator
@@ -10,7 +13,7 @@ from grader import i18n
 from grader.errors import GradewellError, NeedsAttention
 from grader.gradebook.book import Gradebook
 from grader.gradebook.database import CARRY_ON, PATIENCE, exclusively
-from grader.gradebook.filenames import on_disk
+from grader.gradebook.filenames import system_name
 from grader.gradebook.standing import Standing
 from grader.reports.classpage import write_class_page
 from grader.reports.sheets import holds_results, write_sheets
@@ -22,7 +25,7 @@ _BURST = 100  # reports written while markers are kept waiting
 
 
 def report_path(book: Gradebook, standing: Standing) -> Path:
-    return book.folder / REPORTS / on_disk(standing.report)
+    return book.folder / REPORTS / system_name(standing.report)
 
 
 def check_vacant(folder: Path) -> None:
@@ -68,7 +71,7 @@ def publish_reports(book: Gradebook, students: Iterable[str] | None = None) -> N
 
 
 def _write_report(book: Gradebook, standing: Standing, page: str) -> None:
-    with _replacing(report_path(book, standing), book.workshop / "report.part") as part:
+    with replacing(report_path(book, standing), book.workshop / "report.part") as part:
         size = part.write_bytes(page.encode())
     book.db.rows("UPDATE students SET published = ? WHERE student = ?", size, standing.student)
 
@@ -76,7 +79,9 @@ def _write_report(book: Gradebook, standing: Standing, page: str) -> None:
 def _outdated(book: Gradebook) -> list[str]:
     sizes = {path.name: path.stat().st_size for path in (book.folder / REPORTS).glob("*.html")}
     rows = book.db.rows("SELECT student, report, published FROM students ORDER BY student")
-    return [student for student, report, size in rows if size is None or sizes.get(on_disk(report)) != size]
+    return [
+        student for student, report, size in rows if size is None or sizes.get(system_name(report)) != size
+    ]
 
 
 def note_look(book: Gradebook) -> None:
@@ -92,20 +97,20 @@ def note_look(book: Gradebook) -> None:
 def publish_sheets(book: Gradebook) -> None:
     """Write results.json, grades.csv and the class page."""
 
-    def replacing(name: str) -> AbstractContextManager[Path]:
-        return _replacing(book.folder / name, book.workshop / f"{name}.part")
+    def sheet(name: str) -> AbstractContextManager[Path]:
+        return replacing(book.folder / name, book.workshop / f"{name}.part")
 
     busy = f"Another program is writing the sheets in {book.folder}. Try again when it has finished."
     with _writing(book), exclusively(book.workshop / "sheets.lock", PATIENCE, busy):
-        with replacing(RESULTS) as results, replacing(GRADES) as grades:
+        with sheet(RESULTS) as results, sheet(GRADES) as grades:
             write_sheets(book, results, grades)
-        with replacing(CLASS_PAGE) as page:
+        with sheet(CLASS_PAGE) as page:
             write_class_page(book, page, environment(book.assignment.templates))
 
 
 @contextmanager
-def _replacing(path: Path, part: Path) -> Iterator[Path]:
-    """The caller holds a lock on `part`. Its name is fixed, so killed runs do not pile up leftovers."""
+def replacing(path: Path, part: Path) -> Iterator[Path]:
+    """Write to `part`, which nobody else may be using, and make it `path` once it is whole."""
     try:
         part.touch(0o600)
         yield part

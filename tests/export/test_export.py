@@ -15,7 +15,7 @@ from grader.intake.collect import collect
 def export(tmp_path, capsys):
     """Grade {Learner or file stem: a result's scores}, export, and give the status and all that was said."""
 
-    def run(lms, scores, rows, *options):
+    def run(lms, scores, rows, *options, encoding="utf-8"):
         results, handed = [], []
         for number, (who, details) in enumerate(scores.items()):
             files = {f"{who}.py": "x"} if isinstance(who, str) else handed_in(lms, who, {"a.py": "x"})
@@ -26,7 +26,8 @@ def export(tmp_path, capsys):
                 if details is not None
                 else unreadable(one.student)
             )
-        book, roster = make_book(tmp_path / "book", results, handed), save(tmp_path / "roster.csv", rows)
+        book = make_book(tmp_path / "book", results, handed)
+        roster = save(tmp_path / "roster.csv", rows, encoding)
         arguments = ["export", lms, book, "--roster", roster, "--out", tmp_path / "up.csv", *options]
         return main(list(map(str, arguments))), "".join(capsys.readouterr())
 
@@ -160,3 +161,32 @@ def test_the_roster_and_the_gradebook_are_never_overwritten(tmp_path, export, op
 def test_another_lmss_roster_is_a_wrong_call(export):
     status, said = export("canvas", {MARA: {}}, roster_rows("moodle"))
     assert (status, "is Moodle's, not Canvas's" in said) == (2, True)
+
+
+@pytest.mark.parametrize("lms", SYSTEMS)
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [("cp950", "陳志明 黃雅婷 劉家豪"), ("gbk", "张伟 刘静 陈杰"), ("cp1252", "Núñez Müller Sørensen")],
+)
+def test_a_roster_in_excels_code_page_gives_the_same_upload(tmp_path, export, lms, encoding, names):
+    people = [who._replace(last=n[:1], first=n[1:]) for who, n in zip(CLASS, names.split(), strict=False)]
+    scores, rows = {who: {} for who in people}, roster_rows(lms, people)
+    clean = export(lms, scores, rows), load(tmp_path / "up.csv")
+    assert (export(lms, scores, rows, encoding=encoding), load(tmp_path / "up.csv")) == clean
+
+
+@pytest.mark.parametrize("lms", SYSTEMS)
+@pytest.mark.parametrize(("encoding", "last"), [("cp1251", "Иванова"), ("euc_kr", "김민준")])
+def test_a_roster_that_would_be_misread_is_refused(tmp_path, export, lms, encoding, last):
+    who = MARA._replace(last=last)
+    status, said = export(lms, {who: {}}, roster_rows(lms, [who]), encoding=encoding)
+    assert (status, "CSV UTF-8" in said, (tmp_path / "up.csv").exists()) == (2, True, False)
+
+
+def test_a_guess_that_no_name_bears_out_is_shown_and_never_replaces_a_comment(export):
+    rows = roster_rows("moodle", [MARA._replace(last="Núñez")])
+    status, said = export("moodle", {"mquill": {}}, rows, encoding="cp1252")
+    assert (status, "it has 'Mara Núñez'. Is that garbled?" in said) == (0, True)
+    rows[1][-1] = "Très bien"
+    status, said = export("moodle", {"mquill": {}}, rows, encoding="cp1252")
+    assert (status, "could go back to the LMS garbled" in said) == (2, True)

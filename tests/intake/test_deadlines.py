@@ -177,3 +177,9 @@ def test_an_extension_for_nobody_is_reported(tmp_path):
     granted, (unused,) = extensions(tmp_path, "student,days\nmqiull,2")
     assert not granted
     assert "line 2: mqiull" in unused
+
+
+def test_an_extension_for_a_name_that_may_be_garbled_is_not_passed_over(tmp_path):
+    path = save(tmp_path / "extensions.csv", [["student", "days"], ["Иванова", 1]], "cp1251")
+    with pytest.raises(GradewellError, match=r"line 2: .* may be garbled"):
+        read_extensions(path, [])

@@ -11,7 +11,7 @@ from grader.intake.roster import Roster, Row
 from grader.intake.submission import Person
 from grader.intake.tables import letters
 from grader.reports.lms.columns import Column
-from grader.reports.lms.uploads import spell
+from grader.reports.templating import points
 
 _EXCUSED = {"ex", "excused", "exempt"}
 _NO = {"no", "nein"}
@@ -91,8 +91,8 @@ class Entries:
         else:
             self.grades[row] = grade
             number = re.fullmatch(r"\d+([.,]\d+)?", present)
-            if number and spell(float(present.replace(",", "."))) != spell(grade):
-                self.replaced.append(f"{row.label}: {present} becomes {spell(grade)}.")
+            if number and points(float(present.replace(",", "."))) != points(grade):
+                self.replaced.append(f"{row.label}: {present} becomes {points(grade)}.")
         return row in self.grades
 
     def _present(self, row: Row) -> str:

@@ -1,22 +1,25 @@
 """From a gradebook and the LMS's own export to the files to upload."""
 
+import secrets
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from types import MappingProxyType
 
 from grader.errors import GradewellError
 from grader.gradebook.book import FILENAME, Gradebook
+from grader.intake.doubts import beyond_ascii, doubts
+from grader.intake.files import printable
 from grader.intake.matching import match
-from grader.intake.roster import read_roster
-from grader.intake.tables import read_number
+from grader.intake.roster import Roster, read_roster
+from grader.intake.tables import SAVE_AS, read_number
 from grader.reports import publish
 from grader.reports.lms.bundle import report_name, write_bundle
 from grader.reports.lms.columns import Column, find_column
 from grader.reports.lms.entries import Entries
-from grader.reports.lms.uploads import grade_file, spell
+from grader.reports.lms.uploads import grade_file
+from grader.reports.templating import points
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Exported:
         for heading, sentences in [("Uploading replaces", self.replaced), ("Left out", self.left_out)]:
             if sentences:
                 lines += ["", f"{heading} ({len(sentences)}):", *(f"  {sentence}" for sentence in sentences)]
-        return "\n".join(lines)
+        return "\n".join(map(printable, lines))
 
 
 def export(
@@ -63,6 +66,7 @@ def export(
         ]
         _check_target("--out", out, [roster, *ours])
         assignment, people = book.assignment, book.people()
+        unsure = doubts(listed.table, people)
         target = find_column(lms, listed, [assignment.title, assignment.topic], column)
         factor = _factor(target, assignment.max_score) if scale else 1.0
         entries = Entries(listed, target, match(people, listed, chosen), factor)
@@ -75,12 +79,15 @@ def export(
             for row in entries.add(standing)
         }
     entries.add_missing(people, as_zero=zero_missing)
+    upload = grade_file(listed, target, entries.grades)
+    if unsure:
+        _check_certain(upload, listed)
     if feedback:
         with _whole(feedback) as part:
             write_bundle(part, reports.items())
     with _whole(out) as part:
-        part.write_bytes(grade_file(listed, target, entries.grades))
-    notices = tuple(_notices(entries, assignment.max_score))
+        part.write_bytes(upload.encode())
+    notices = (*unsure, *_notices(entries, assignment.max_score))
     replaced, left_out = tuple(entries.replaced), tuple(entries.left_out)
     return Exported(
         out, target.heading, len(entries.grades), feedback, len(reports), notices, replaced, left_out
@@ -99,10 +106,10 @@ def _factor(column: Column, ours: float) -> float:
 
 def _notices(entries: Entries, ours: float) -> Iterator[str]:
     if entries.factor != 1:
-        theirs = spell(ours * entries.factor)
-        yield f"Scores out of {spell(ours)} were scaled to the LMS's {theirs}. --no-scale stops that."
+        theirs = points(ours * entries.factor)
+        yield f"Scores out of {points(ours)} were scaled to the LMS's {theirs}. --no-scale stops that."
     if entries.column.index is None:
-        yield f"The roster has no assignment, so Canvas will offer to create one. It is out of {spell(ours)}."
+        yield f"The roster has no assignment, so Canvas will offer to create one, out of {points(ours)}."
     if entries.untimed:
         yield f"No late penalty was taken where the time of handing in is unknown ({entries.untimed})."
 
@@ -117,12 +124,15 @@ def _check_target(option: str, target: Path, kept: list[Path]) -> None:
             raise GradewellError(f"{option} would overwrite {path}. Name another file.")
 
 
-@contextmanager
-def _whole(path: Path) -> Iterator[Path]:
+def _check_certain(upload: str, roster: Roster) -> None:
+    """An LMS passes over the names in an upload, but keeps a garbled comment or heading."""
+    if beyond_ascii(upload) - beyond_ascii("".join(row.name for row in roster.rows)):
+        raise GradewellError(
+            f"{roster.table.path} is not in UTF-8, so its text could go back to the LMS garbled. {SAVE_AS}"
+        )
+
+
+def _whole(path: Path) -> AbstractContextManager[Path]:
     """Half a grade file would upload as well as a whole one, so it takes its name only when complete."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=path.parent, prefix=".export-") as folder:
-        part = Path(folder, path.name)
-        part.touch(0o600)
-        yield part
-        part.replace(path)
+    return publish.replacing(path, path.with_name(f".export-{secrets.token_hex(8)}"))

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Mapping
 from grader.intake.roster import Roster, Row
 from grader.intake.tables import letters
 from grader.reports.lms.columns import Column
+from grader.reports.templating import points
 
 Cells = list[str]
 
@@ -30,18 +31,14 @@ _CANVAS_IDENTITY = (
 )
 
 
-def grade_file(roster: Roster, column: Column, grades: Mapping[Row, float]) -> bytes:
+def grade_file(roster: Roster, column: Column, grades: Mapping[Row, float]) -> str:
+    """Scores have two decimals, which every LMS keeps. Three could be read as a thousands mark."""
     mark = "," if roster.lms != "canvas" and re.search(r",\d\d?$", column.maximum) else "."
-    spelt = {row: spell(grades[row]).replace(".", mark) for row in roster.rows if row in grades}
+    spelt = {row: points(grades[row]).replace(".", mark) for row in roster.rows if row in grades}
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_ALL if roster.lms == "blackboard" else csv.QUOTE_MINIMAL)
     writer.writerows(_LAYOUTS[roster.lms](roster, column, spelt))
-    return text.getvalue().encode("utf-8")
-
-
-def spell(points: float) -> str:
-    """To two decimals, which every LMS keeps. Three could be read as a thousands mark."""
-    return f"{points:.2f}".rstrip("0").rstrip(".")
+    return text.getvalue()
 
 
 def _text(cell: str) -> str:
