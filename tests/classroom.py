@@ -4,6 +4,7 @@ import json
 
 from support import Markdown, notebook, write
 
+ASCII_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 SOLUTION = '''
 # %% [markdown]
 # # Averages

@@ -1,7 +1,7 @@
 """The output folder: one run at a time, nobody else's files overwritten, nothing left by a wrong call."""
 
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -34,11 +34,14 @@ def claim(out: Path) -> Iterator[Gradebook]:
                 afterwards.callback(_remove, out, made)
 
 
-def outputs(book: Gradebook, sources: Iterable[Path]) -> list[Path]:
-    """The output folder; or only our files in it, where it is also the folder that is being graded."""
+def outputs(book: Gradebook, sources: Sequence[Path]) -> Iterator[Path]:
+    """What this run and earlier ones wrote: their folders, or only our files in one that is being graded."""
     if book.folder.resolve() not in map(Path.resolve, sources):
-        return [book.folder]
-    return [book.folder / name for name in (FILENAME, WORKSHOP, *OUTPUTS)]
+        yield book.folder
+    for source in sources:
+        yield from (workshop.parent for workshop in source.glob(f"*/{WORKSHOP}"))
+        if (source / WORKSHOP).is_dir():
+            yield from (source / name for name in (FILENAME, *OUTPUTS))
 
 
 def _check(out: Path) -> None:

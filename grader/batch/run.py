@@ -83,6 +83,8 @@ def grade(
         ) as found:
             people = enrolled(book, [*known, *found], dropped)
             class_lists = ClassLists(book, lesson.settings, people, *lists)
+            if not cluster and not (earlier and earlier.edition == edition):
+                judge().prepare()  # where there is no isolation, refuse before any score is put out of date
             book.begin(assignment)
             drop_all(book, dropped)
             with i18n.speaking(lesson.messages(edition.lang)):
@@ -91,10 +93,9 @@ def grade(
         note_look(book)
         if waiting := ungraded(book):
             judge_all(book, judge(), waiting, jobs, cluster, progress)
-        broken = judge().faults if waiting and ungraded(book) else {}
         stack.close()
         publish(book)
-        return summarise(book, len(waiting), receipts, class_lists.notes, broken)
+        return summarise(book, len(waiting), receipts, class_lists.notes)
 
 
 def _check(sources: Sequence[Path], seed: int | None, jobs: int | None) -> None:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
 from grader.errors import GradewellError, Unreadable, nearest
@@ -11,7 +12,7 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.grading import record, remove
 from grader.intake.submission import Person, Submission, Work
 from grader.reports.publish import publish_reports, report_path
-from grader.results import Result, Status
+from grader.results import Result, Status, Verdict
 
 if TYPE_CHECKING:
     from grader.judge.judge import Judge
@@ -67,7 +68,9 @@ def judge_all(
 
     def results() -> Generator[Result, None, None]:
         workers = 1 if len(students) == 1 else jobs and min(jobs, len(students))
-        yield from (result for _work, result in grade_all(judge, works(), workers, cluster))
+        yield from (
+            _with_cause(judge, result) for _work, result in grade_all(judge, works(), workers, cluster)
+        )
         yield from refused
 
     done = 0
@@ -79,6 +82,23 @@ def judge_all(
                 publish_reports(book, [result.student for result in burst])
             done += len(burst)
             progress(done, len(students))
+
+
+def _with_cause(judge: "Judge", result: Result) -> Result:
+    """A student is told only that the grader failed. The message, which is the instructor's, says why."""
+    failed = {exercise.name for exercise in result.exercises if exercise.verdict is Verdict.GRADER_ERROR}
+    if result.message or not failed:
+        return result
+    from grader.judge.exercises import case_id
+
+    faults, causes = judge.faults, []
+    for exercise in (exercise for exercise in judge.exercises if exercise.name in failed):
+        cases = [case_id(case) for test in exercise.tests for case in test.cases]
+        causes += [f"{case} {faults[case]}" for case in cases if case in faults] or [
+            f"the reference's {exercise.name} also fails in the sandbox: "
+            "it may need more seconds or memory_mb, or a file outside data/"
+        ]
+    return replace(result, message="; ".join(causes))
 
 
 def _bursts(items: Iterable[T], most: int) -> Iterator[list[T]]:

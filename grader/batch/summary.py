@@ -112,15 +112,9 @@ def _some(names: Sequence[str], separator: str = ", ") -> str:
     return separator.join(names[:_NAMED]) + more
 
 
-def summarise(
-    book: Gradebook,
-    graded: int,
-    receipts: Mapping[str, Receipt],
-    notes: Sequence[str],
-    broken: Mapping[str, str],
-) -> Summary:
-    """`broken` are the cases that the reference itself fails, with the causes."""
-    scores, faults = {}, dict(broken)
+def summarise(book: Gradebook, graded: int, receipts: Mapping[str, Receipt], notes: Sequence[str]) -> Summary:
+    scores, faults = {}, {}
+    breakdowns: dict[str, list[str]] = defaultdict(list)
     flagged: dict[Flag, list[str]] = defaultdict(list)
     remarks: dict[str, list[str]] = defaultdict(list)
     for standing in book.standings():
@@ -129,10 +123,11 @@ def summarise(
             flagged[flag].append(standing.student)
             if flag.need is Need.UNREADABLE:
                 faults[f"{standing.student} is unreadable"] = standing.result.message
-            elif flag.need is Need.GRADER_ERROR and standing.result.message:
-                faults[f"{standing.student} could not be graded"] = standing.result.message
+        if any(flag.need is Need.GRADER_ERROR for flag in standing.flags):
+            breakdowns[standing.result.message].append(standing.student)
         for remark in _remarks(standing, receipts.get(standing.student)):
             remarks[remark].append(standing.student)
+    shared = {f"{_some(students)} could not be graded": cause for cause, students in breakdowns.items()}
     assignment = book.assignment
     return Summary(
         out=book.folder,
@@ -143,7 +138,7 @@ def summarise(
         graded=graded,
         moves=take_moves(book),
         flagged=dict(flagged),
-        faults=faults,
+        faults=shared | faults,
         attendance=book.attendance,
         notes=(*(text.format(_some(students)) for text, students in remarks.items()), *notes),
     )

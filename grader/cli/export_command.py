@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+from grader.intake.files import printable
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("lms", type=str.lower, choices=["canvas", "moodle", "blackboard", "brightspace"])
@@ -11,7 +13,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--roster", type=Path, required=True, metavar="FILE", help="the LMS's own grade export"
     )
     parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="the CSV file to upload")
-    parser.add_argument("--column", metavar="TITLE", help="the assignment, if the roster has several")
+    parser.add_argument(
+        "--column", metavar="TITLE", type=printable, help="the assignment, if the roster has several"
+    )
     parser.add_argument("--zero-missing", action="store_true", help="give 0 to those who handed in nothing")
     parser.add_argument(
         "--no-scale", action="store_true", help="keep our points, even if the LMS has another maximum"
@@ -51,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _pair(text: str) -> tuple[str, str]:
-    student, _equals, wanted = text.rpartition("=")
+    student, _equals, wanted = printable(text).rpartition("=")
     if not student or not wanted:
         raise argparse.ArgumentTypeError(f"{text!r} is not STUDENT=ID")
     return student, wanted

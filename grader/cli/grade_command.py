@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from grader.cli.options import add_course, positive
+from grader.intake.files import printable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--lang", metavar="L", help="the reports' language, such as zh-TW (default: as before, or en)")
     add("--roster", metavar="FILE", type=Path, help="the class list, to find who handed in nothing, and when")
     add("--extensions", metavar="FILE", type=Path, help="a CSV of students and their later deadlines")
-    add("--drop", metavar="STUDENT", action="append", default=[], help="take a student out of DIR")
+    add("--drop", metavar="STUDENT", type=printable, action="append", default=[], help="take one out of DIR")
     add("--zip-encoding", metavar="CODEC", default="utf-8", help="of file names in zips, such as cp950")
     add("--cluster", metavar="ADDRESS", help="grade on the workers of this Dask scheduler")
     add(

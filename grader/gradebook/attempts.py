@@ -87,7 +87,19 @@ def _superseded(book: Gradebook, submission: Submission, known: Student, signatu
     given, kept = submission.submitted, known.submitted
     if given and kept and (given.tzinfo is None) == (kept.tzinfo is None):
         return given < kept
-    return bool(submission.lms) and submission.signature != signature and _seen(book, submission)
+    if not submission.lms or submission.signature == signature:
+        return False
+    return _seen(book, submission) or (not submission.by_hand and _replaced(book, submission))
+
+
+def _replaced(book: Gradebook, submission: Submission) -> bool:
+    """A download that was copied or unpacked again has new signatures, but the same names and contents."""
+    rows = book.db.rows(
+        "SELECT a.digest FROM students s JOIN attempts a USING (student) JOIN attempts c ON c.id = s.attempt"
+        " WHERE s.student = ? AND a.origin = ? AND a.digest != c.digest",
+        *(submission.student, submission.origin),
+    )
+    return bool(rows) and (_digest(_store(book, submission)),) in rows
 
 
 def _seen(book: Gradebook, submission: Submission) -> bool:

@@ -1,6 +1,5 @@
 """What a grading run asks of the gradebook, and tells it."""
 
-import getpass
 from collections.abc import Iterable, Mapping
 from functools import cache
 
@@ -8,7 +7,7 @@ from msgspec.json import decode
 
 from grader.gradebook.book import Gradebook
 from grader.gradebook.database import encode
-from grader.gradebook.history import Cause, log, now, settle
+from grader.gradebook.history import Cause, log, login, now, settle
 from grader.gradebook.records import Change, Edition
 from grader.gradebook.standing import TOTAL
 from grader.intake.deadlines import Lateness
@@ -17,10 +16,7 @@ from grader.results import Result, Verdict
 
 @cache
 def _operator() -> str:
-    try:
-        return f"grader (run by {getpass.getuser()})"
-    except (KeyError, OSError):  # a container's user may have no name
-        return "grader"
+    return f"grader (run by {name})" if (name := login()) else "grader"
 
 
 def has_results(book: Gradebook) -> bool:

@@ -1,5 +1,6 @@
 """Every change of a score is written down, in the transaction that makes it."""
 
+import getpass
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -8,6 +9,7 @@ from enum import StrEnum
 from grader.gradebook.book import Gradebook
 from grader.gradebook.records import Change
 from grader.gradebook.standing import TOTAL
+from grader.intake.files import printable
 from grader.results import Verdict
 
 
@@ -29,6 +31,14 @@ class Move:
 
 def now() -> datetime:
     return datetime.now(UTC).replace(microsecond=0)
+
+
+def login() -> str:
+    """Who is at the keyboard. A container's user may have no name."""
+    try:
+        return printable(getpass.getuser())
+    except (KeyError, OSError):
+        return ""
 
 
 def log(book: Gradebook, student: str, cause: Cause, changes: Iterable[Change]) -> None:

@@ -8,7 +8,7 @@ sees both decides. Merging a copy of the gradebook replays its marks under the s
 import os
 import secrets
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from msgspec.json import decode
 
@@ -47,9 +47,8 @@ def mark(
     if not all(0 <= tick < len(rubrics[question]) for tick in ticked):
         raise GradewellError(f"The rubric of {question} has changed. Look at it again, then mark.")
     wording = tuple(rubrics[question][tick].text for tick in ticked)
-    basis, *seen = version.split(".")
-    made = Mark(secrets.token_hex(12), points, by.strip(), now(), basis, ticked, wording, comment.strip())
-    return _save(book, student, question, made, seen)
+    made = replace(_made(points, by, comment), ticks=ticked, rubric=wording)
+    return _save(book, student, question, made, version)
 
 
 def override(
@@ -66,20 +65,14 @@ def override(
     """Set the score of an exercise, or of the `TOTAL`. None for `points` lifts the override."""
     if not reason.strip():
         raise GradewellError("Give a reason for the override.")
-    basis, *seen = version.split(".")
-    made = Mark(
-        secrets.token_hex(12),
-        points,
-        by.strip(),
-        now(),
-        basis,
-        comment=comment.strip(),
-        reason=reason.strip(),
-    )
-    return _save(book, student, item, made, seen)
+    return _save(book, student, item, replace(_made(points, by, comment), reason=reason.strip()), version)
 
 
-def _save(book: Gradebook, student: str, item: str, made: Mark, seen: Sequence[str]) -> Marking:
+def _made(points: float | None, by: str, comment: str) -> Mark:
+    return Mark(secrets.token_hex(12), points, by.strip(), now(), comment=comment.strip())
+
+
+def _save(book: Gradebook, student: str, item: str, made: Mark, version: str) -> Marking:
     if not made.by:
         raise GradewellError("Say who is marking.")
     if max(len(made.by), len(made.comment), len(made.reason)) > LONGEST_TEXT:
@@ -93,7 +86,8 @@ def _save(book: Gradebook, student: str, item: str, made: Mark, seen: Sequence[s
             raise GradewellError(f"Give a number of points from 0 to {limits[item]:g}.")
         if standing.pending and not standing.items:
             raise GradewellError(f"{student} is not graded yet. Run 'grader grade' again.")
-        _enter(book, student, item, made, seen)
+        basis, *seen = version.split(".")
+        _enter(book, student, item, replace(made, basis=basis), seen)
         return book.standing(student).markings[item]
 
 

@@ -96,7 +96,16 @@ def _submission(
         read, notes = partial(_refuse, last.student, rivals), ()
     signature = _signature([file for own in files for file in own], *(rivals if len(rivals) > 1 else ()))
     return Submission(
-        last.student, last.origin, read, last.name, last.lms, last.ids, last.submitted, notes, signature
+        last.student,
+        last.origin,
+        read,
+        last.name,
+        last.lms,
+        last.ids,
+        last.submitted,
+        notes,
+        signature,
+        last.by_hand,
     )
 
 

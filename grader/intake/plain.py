@@ -1,5 +1,6 @@
 """Files that no LMS named: the student is the file's stem, or its folder's name."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -7,17 +8,21 @@ from grader.intake.attempt import Attempt, named_after
 from grader.intake.files import NOTEBOOK, SCRIPT, ZIP, File
 
 _OTTER = "__zip_filename__"
+# What an instructor keeps beside the submissions: a roster, an upload and its reports, a note.
+_PAPERWORK = re.compile(r".*\.(csv|tsv|xlsx?)|.*-feedback\.zip|readme(\.md|\.txt)?", re.IGNORECASE)
 
 
 def from_class_folder(files: Sequence[File], depth: int) -> list[Attempt]:
-    """One attempt for each file or folder that lies `depth` parts down."""
+    """One attempt for each file or folder that lies `depth` parts down. Paperwork alone is no student."""
     entries = defaultdict(list)
     for file in files:
         entries[file.path[: depth + 1]].append(file)
-    return [
+    attempts = [
         from_file(own[0]) if own[0].path == path and len(own) == 1 else from_folder(path[-1], own, depth + 1)
         for path, own in entries.items()
     ]
+    students = {attempt.student for attempt in attempts if not _PAPERWORK.fullmatch(attempt.origin)}
+    return [attempt for attempt in attempts if attempt.student in students]
 
 
 def from_file(file: File, student: str = "") -> Attempt:

@@ -72,14 +72,22 @@ class Tally:
             self.points += item.score or 0.0
         if self.written or verdict is Verdict.PASSED:
             return
+        cause = result.cause
         if result.hint:
-            groups, key, text = self.mistakes, result.cause or result.hint, result.hint
+            groups, key, text = self.mistakes, cause or result.hint, result.hint
+        elif result.behaviour == result.verdict:  # the message is the cause: a syntax error, a timeout
+            groups, key, text, cause = (
+                self.mistakes,
+                result.message,
+                result.message,
+                verdict.replace("_", " "),
+            )
         elif verdict in FAILURES:
             groups, key, text = self.unexplained, result.behaviour or result.message, result.message
         else:
             return
         if key not in groups:
-            groups[key] = Group(self.name, result.cause, text)
+            groups[key] = Group(self.name, cause, text)
         groups[key].rows.append(row)
 
 
@@ -164,7 +172,7 @@ def _cause(standing: Standing, flag: Flag) -> str:
     if flag.need is Need.UNREADABLE:
         return ": ".join(filter(None, [standing.origin, standing.result.message]))
     if flag.need is Need.GRADER_ERROR:
-        return next(item.result.message for item in standing.items if item.name == flag.item)
+        return standing.result.message
     if flag.need is Need.CONFLICT:
         return " against ".join(mark.by for mark in standing.markings[flag.item].marks)
     return ""

@@ -8,9 +8,12 @@ import subprocess
 import sys
 import termios
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
-from classroom import TESTS, answers, make_course, results, scores
+from bs4 import BeautifulSoup
+from classroom import ASCII_LOCALE, SOLUTION, TESTS, answers, make_course, results, scores
+from lms import MARA, handed_in, zipped
 from support import ROOT, grader, write
 
 from grader import GradewellError, grade
@@ -215,9 +218,13 @@ def test_the_output_may_lie_among_the_submissions(out):
 def test_names_in_any_script_work_in_an_ascii_locale(tmp_path):
     files = {"in/林小禾.ipynb": answers(), "templates/style.css": "body { color: teal }"}
     course = write(make_course(tmp_path / "課程"), files)
-    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    assert grader("grade", "averages", "in", "--out", "成績", cwd=course, env=ascii_only).returncode == 0
+    assert grader("grade", "averages", "in", "--out", "成績", cwd=course, env=ASCII_LOCALE).returncode == 0
     assert "teal" in (course / "成績/reports/林小禾.html").read_text("utf-8")
+    write(course, {"in/王.ipynb": answers()})
+    done = grader(
+        "grade", "averages", "in", "--out", "成績", "--drop", "林小禾", cwd=course, env=ASCII_LOCALE
+    )
+    assert (list(scores(course / "成績")), "\\udc" in done.stdout) == (["王"], False)
 
 
 def test_two_runs_at_once_both_end_up_in_the_gradebook(course, out):
@@ -251,3 +258,51 @@ def test_the_examples_of_the_python_api_run(course):
     printed = [subprocess.check_output([sys.executable, "-c", code], text=True) for code in examples]
     assert "alice 4.0 ['mean']" in printed[0]
     assert "me total 4.0 5.0 Oral exam." in printed[1]
+
+
+def test_what_an_instructor_keeps_among_the_submissions_is_no_student(course):
+    grade("averages", "in", "in/first try")
+    write(course / "in", {"roster.csv": "name\nann", "README.md": "Week 3", "up-feedback.zip": zipped({})})
+    assert grade("averages", "in", "out").scores == {"ann": 6, "bob": 2}
+
+
+def test_a_download_that_is_unpacked_again_does_not_undo_a_file_that_came_by_email(course):
+    download, emailed = handed_in("canvas", MARA, {"a.ipynb": b"{ cut short"}), "quillmara_40117.ipynb"
+    assert grade("averages", write(course / "first", download), "out").status == 1
+    for turn, (mean, score) in enumerate([("0", 4), ("sum(xs) / len(xs)", 6), ("0", 4)]):
+        grade("averages", write(course / f"mail{turn}", {emailed: answers(mean)}) / emailed, "out")
+        again = grade("averages", write(course / f"copy{turn}", download), "out")
+        assert (again.scores, again.moves) == ({"quillmara_40117": score}, ())
+
+
+def test_the_instructor_sees_why_the_grader_failed_and_the_students_do_not(course, out):
+    write(course, {"solutions/averages/test_averages.py": f"{TESTS}    raise KeyError('the secret')\n"})
+    said = str(grade("averages", "in", out))
+    assert (said.count("the secret"), "ann, bob could not be graded" in said) == (1, True)
+    assert (out / "index.html").read_text("utf-8").count("the secret") == 1
+    assert "the secret" not in (out / "reports" / "ann.html").read_text("utf-8")
+
+
+def test_a_reference_that_fails_only_in_the_sandbox_is_named(course):
+    outside = f"len(open({str(course / 'in/ann.ipynb')!r}).read()) * 0 + max(xs) - min(xs)"
+    write(course, {"solutions/averages/solution.py": SOLUTION.replace("max(xs) - min(xs)", outside)})
+    write(course / "in", {"bob.ipynb": answers(spread=outside)})
+    assert "bob could not be graded: the reference's spread also fails" in str(grade("averages", "in", "out"))
+
+
+def test_only_answers_that_nothing_explains_are_listed_as_unexplained(course, out):
+    write(course / "in", {"bob.ipynb": answers(mean="sum(xs")})
+    grade("averages", "in", out)
+    page = BeautifulSoup((out / "index.html").read_text("utf-8"), "html.parser")
+    assert "not valid Python" in page.select_one("#mistakes").text
+    assert not page.select("#unexplained .group")
+
+
+def test_without_isolation_no_folder_is_made_and_no_score_is_put_out_of_date(course, out, monkeypatch):
+    grade("averages", "in", out, seed=1)
+    monkeypatch.setattr("grader.sandbox.sandbox.sys", SimpleNamespace(platform="darwin"))
+    before = files(out)
+    for folder in (out, course / "new" / "out"):
+        with pytest.raises(GradewellError, match="cannot be isolated"):
+            grade("averages", "in", folder, seed=2)
+    assert (files(out), (course / "new").exists()) == (before, False)

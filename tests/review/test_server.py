@@ -10,6 +10,7 @@ from urllib.parse import urlencode, urlsplit
 import psutil
 import pytest
 from books import make_book, result
+from classroom import ASCII_LOCALE
 from support import grader
 
 from grader.gradebook.book import Gradebook
@@ -110,3 +111,10 @@ def test_a_missing_extra_is_named(folder):
     done = subprocess.run([sys.executable, "-c", code, "review", folder], capture_output=True, timeout=60)
     assert (done.returncode, done.stderr.count(b"\n")) == (2, 1)
     assert b'pip install ".[review]"' in done.stderr
+
+
+def test_a_markers_name_in_any_script_works_in_an_ascii_locale(folder, review, monkeypatch):
+    for name, value in ASCII_LOCALE.items():
+        monkeypatch.setenv(name, value)
+    server = review(folder, "--marker", "王老師")
+    assert "王老師" in ask(server, "/", Cookie=sign_in(server).partition(";")[0]).text
