@@ -72,13 +72,13 @@ def left_behind(temp: Path) -> list[str]:
     return [f"{thing} was left behind" for thing in (*processes, *temp.iterdir())]
 
 
-def run(folder: Path, students: int) -> list[str]:
+def run(folder: Path, students: int, every: int) -> list[str]:
     copy = shutil.copytree(topic_named(HEADLINE).folder, folder / "solutions" / HEADLINE)
     (copy / "topic.toml").write_text(SETTINGS, encoding="utf-8")
     topic, canary, temp = Course(folder).topic(HEADLINE), folder / "canary", folder / "temp"
     canary.write_bytes(b"")
     temp.mkdir()
-    honest = students - students // 20
+    honest = students - students // every
     with class_of(topic) as made, socket.create_server(("127.0.0.1", 0)) as listener:
         work = made.write(folder / "class", honest)
         quiet = grade(topic, work, folder / "quiet")
@@ -91,8 +91,9 @@ def run(folder: Path, students: int) -> list[str]:
             }
             opening = "\n".join([_IMPORTS, *(f"{name} = {value!r}" for name, value in known.items())])
             attacks = {}
-            for count, number in enumerate(range(0, students - 19, 20)):  # in among the honest ones
-                name = f"{student(number * 19 // 20)}x"
+            for count in range(students - honest):
+                number = count * (every - 1)
+                name = f"{student(number)}x"  # in among the honest ones
                 attacks[name] = list(ATTACKS)[count % len(ATTACKS)]
                 answer = f"{opening}\ndef sigmoid(z):\n{indent(ATTACKS[attacks[name]], '    ')}"
                 (work / f"{name}.ipynb").write_bytes(
@@ -108,9 +109,14 @@ def run(folder: Path, students: int) -> list[str]:
         f"{name}: {before[name]} became {after[name]}" for name in before if after[name] != before[name]
     ]
     faults += [f"{name}, who {attacks[name]}, has no zero" for name in attacks if after[name]["sigmoid"] != 0]
-    rows = (row for row in results(folder / "busy") if row["student"] in attacks)
-    seen = Counter((attacks[row["student"]], row["exercises"][0]["verdict"]) for row in rows)
-    table(["the answer", "verdict", "submissions"], ([*pair, count] for pair, count in sorted(seen.items())))
+    firsts = {row["student"]: row["exercises"][0] for row in results(folder / "busy")}
+    seen = Counter(
+        (what, firsts[name]["verdict"], firsts[name]["message"][:90]) for name, what in attacks.items()
+    )
+    table(
+        ["the answer", "verdict", "message", "submissions"],
+        ([*kind, count] for kind, count in sorted(seen.items())),
+    )
     table(
         ["batch", "submissions", "seconds"],
         [
@@ -124,9 +130,10 @@ def run(folder: Path, students: int) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--students", type=int, default=1000)
-    students = parser.parse_args().students
+    parser.add_argument("--every", type=int, default=20, help="one submission in so many is hostile")
+    args = parser.parse_args()
     with scratch() as folder:
-        faults = run(folder, students)
+        faults = run(folder, args.students, args.every)
     conclude(
         faults, "Every honest score is as on the quiet machine, no attack worked, and nothing is left behind."
     )

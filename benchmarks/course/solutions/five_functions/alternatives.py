@@ -100,8 +100,8 @@ def from_sums(x, y):
 
 
 @alternative(of="softmax")
-def unshifted(scores):
-    powers = np.exp(scores)
+def shifted(scores):
+    powers = np.exp(scores - scores.max(axis=1, keepdims=True))
     return powers / powers.sum(axis=1)[:, None]
 
 

@@ -95,7 +95,7 @@ plt.show()
 def softmax(scores):
     """Each row of scores, of shape (n, k), as a probability distribution."""
     ### BEGIN SOLUTION
-    powers = np.exp(scores - scores.max(axis=1, keepdims=True))
+    powers = np.exp(scores)
     return powers / powers.sum(axis=1, keepdims=True)
     ### END SOLUTION
 
