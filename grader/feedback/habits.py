@@ -63,7 +63,7 @@ def no_result(inquiry: Inquiry) -> Hint | None:
         )
         return general("printed", text)
     return general(
-        "none", _("Your function returns `None`. It has to end by handing its result back with `return`.")
+        "none", _("Your function returns `None`. Does it end with a `return`, of something that has a value?")
     )
 
 
@@ -163,6 +163,8 @@ def not_finite(inquiry: Inquiry) -> Hint | None:
             "overflows, or underflows to 0. Rearrange the formula so that no step makes a huge or tiny value."
         )
         return general("overflow", text)
+    if any(trial.fault == "values" for trial in inquiry.sample):
+        return None  # the formula is wrong where it is finite too, so the nan is only a symptom
     text = _(
         "A step in your code gives nan or inf. Look for a division by 0, an overflow, "
         "or the logarithm or root of something that is not positive."

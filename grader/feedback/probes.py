@@ -49,7 +49,7 @@ def ignored_argument(inquiry: Inquiry) -> Hint | None:
     ]
     text = _(
         "Your result stays the same when we change {names}, though the right one does not. "
-        "Look for an argument that is left out, overwritten, or replaced by a number or a notebook variable."
+        "Follow it through your code: is all of it used, and does it reach the result?"
     )
     return general("ignored", text.format(names=", ".join(ignored))) if ignored else None
 

@@ -151,7 +151,7 @@ def _wrong_lengths(inquiry: Inquiry, pairs: list[Pair]) -> Hint | None:
     if got.ndim > want.ndim and holds(pairs, lambda pair: pair.got.ndim > pair.want.ndim):
         text = _(
             "Your result has more axes than it should. Follow the shapes step by step: "
-            "is a sum missing, or is a product taken entry by entry where a matrix product is meant?"
+            "which step should bring several entries together into one?"
         )
         return None if got.squeeze().shape == want.squeeze().shape else general("axes", text)
     if got.shape == want.shape[::-1] and holds(pairs, lambda pair: pair.got.shape == pair.want.shape[::-1]):

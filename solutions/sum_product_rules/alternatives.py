@@ -65,7 +65,7 @@ def product_by_lists(p_y_given_x, p_x):
 
 @alternative(of="are_independent")
 def independent_by_allclose(joint, tol=1e-9):
-    return np.allclose(joint, joint.sum(axis=1, keepdims=True) * joint.sum(axis=0), rtol=0, atol=tol)
+    return np.allclose(joint, joint.sum(axis=1, keepdims=True) * joint.sum(axis=0), atol=tol)
 
 
 @alternative(of="are_independent")

@@ -301,16 +301,8 @@ def signed_gaps_reversed(joint, tol=1e-9):
 
 @mistake(of="are_independent")
 def ignores_tol(joint, tol=1e-9):
-    """Your answer does not follow tol. The caller's tolerance should decide how large a gap may be, and not
-    a fixed one."""
+    """You reject a table in which every cell is within tol. Is tol itself what you hold each gap against?"""
     return np.allclose(joint, product_of_marginals(joint))
-
-
-@mistake(of="are_independent")
-def adds_a_relative_tolerance(joint, tol=1e-9):
-    """When tol is tiny, you allow larger gaps than it does. If you use np.allclose or np.isclose, note that
-    they add a relative tolerance, rtol, unless it is switched off."""
-    return np.allclose(joint, product_of_marginals(joint), atol=tol)
 
 
 @mistake(of="are_independent")

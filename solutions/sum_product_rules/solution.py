@@ -291,7 +291,7 @@ plt.show()
 #
 # Computers round: `0.1 + 0.2 == 0.3` is `False`. So we ask whether
 # $\lvert P(x, y) - P(x)\, P(y) \rvert$ is at most a small tolerance in every cell. If you reach for `np.allclose`,
-# read its documentation first: unless told otherwise, it adds a relative tolerance of its own.
+# note that it has two tolerances, and that ours is the absolute one.
 
 
 # %%
@@ -299,7 +299,7 @@ def are_independent(joint, tol=1e-9):
     """Whether x and y are independent.
 
     joint: (m, n) array of P(x, y).
-    tol: how far a cell may lie above or below P(x) P(y). It is absolute, and nothing is added to it.
+    tol: how far a cell may lie above or below P(x) P(y). It is absolute, not relative.
     Returns True if every cell is within tol of the product of its marginals, and otherwise False.
     """
     ### BEGIN SOLUTION

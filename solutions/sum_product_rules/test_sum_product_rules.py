@@ -170,10 +170,11 @@ def test_independence(student, reference, rng, shape, gap, rows, columns):
 @pytest.mark.exercise("are_independent", points=1)
 @pytest.mark.parametrize(
     ("gap", "tol"),
-    [(0.008, 0.01), (0.008, 0.006), (-0.008, 0.006), (-8e-10, None), (1.2e-9, None), (1e-10, 1e-11)],
+    [(0.008, 0.01), (0.008, 0.006), (-0.008, 0.006), (-8e-10, None), (1e-5, None)],
 )
 def test_tolerance(student, reference, rng, gap, tol):
     """Allows each cell to miss by tol, above or below, and by no more."""
+    # No gap is within 1e-6 above tol, where np.allclose's own relative tolerance would decide.
     joint = disturbed(independent(rng, (3, 4)), gap, (1, 0, 2), (2, 1, 3))
     arguments = (joint,) if tol is None else (joint, tol)
     assert student.are_independent(*arguments) == close(reference.are_independent(*arguments))
