@@ -98,15 +98,17 @@ class Forbidden:
 
     def _on_call(self, frame: FrameType, event: str, function: Any) -> None:
         """Methods are not fetched from a module, so they are caught as they are called."""
-        if event == "c_call" and function.__name__ in self._methods and self._is_students(frame):
-            called, owner = function.__name__, function.__self__
-        elif event == "call" and frame.f_code.co_name in self._methods and self._is_students(frame.f_back):
-            called, owner = frame.f_code.co_name, frame.f_locals.get("self")
+        if event == "c_call" and function.__name__ in self._methods:
+            called, owner, caller = function.__name__, function.__self__, frame
+        elif event == "call" and frame.f_code.co_name in self._methods:
+            called, owner, caller = frame.f_code.co_name, frame.f_locals.get("self"), frame.f_back or frame
         else:
             return
         for name, path in self._paths.items():
             kind = _find(path[:-1])
-            if path[-1] == called and isinstance(kind, type) and isinstance(owner, kind):
+            if not (path[-1] == called and isinstance(kind, type) and isinstance(owner, kind)):
+                continue
+            if self._is_students(_past_decorators(caller, getattr(kind, called, None))):
                 with suppress(ForbiddenUse):  # an exception would switch the profiler off
                     self.trip(name)
 
@@ -120,6 +122,17 @@ class _Tripwire:
 
     def __getattr__(self, _name: str) -> None:
         self.__trip()
+
+
+def _past_decorators(frame: FrameType, method: Any) -> FrameType:
+    """A decorated method is called by its decorators, and they by the code that wanted it."""
+    decorators = []
+    while hasattr(method, "__wrapped__"):
+        decorators.append(getattr(method, "__code__", None))
+        method = method.__wrapped__
+    while frame.f_code in decorators and frame.f_back:
+        frame = frame.f_back
+    return frame
 
 
 def _path(name: str) -> list[str]:

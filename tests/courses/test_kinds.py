@@ -92,3 +92,14 @@ def test_what_the_solution_imports_is_loaded_once_for_all_students(tmp_path):
     spy = "import sys\ndef f(): return sorted({'scipy.stats', 'scipy.io'} & sys.modules.keys())"
     with judging(tmp_path, topic(solution, tests)) as grade:
         assert "gave ['scipy.stats']" in grade(spy)["f"].message
+
+
+def test_a_forbidden_method_is_seen_through_its_decorators(tmp_path):
+    solution = "import pandas as pd\ndef f(xs): return pd.Series(xs).sum() / len(xs)"
+    tests = "\ndef test_f(student): assert student.f([1, 3]) == close(2)"
+    with judging(
+        tmp_path, topic(solution, tests, **{"topic.toml": 'forbid = ["pandas.Series.mean"]'})
+    ) as grade:
+        direct = grade(solution, "def f(xs): return pd.Series(xs).mean()")["f"]
+        inside = grade(solution, "def f(xs): return pd.Series(xs).describe()['mean']")["f"]
+    assert ("without pandas.Series.mean" in direct.message, inside.verdict) == (True, "passed")
