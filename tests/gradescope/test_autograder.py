@@ -77,10 +77,6 @@ def submit(root, files, status=0):
     return json.loads((root / "results" / "results.json").read_bytes())
 
 
-def visible(results):
-    return results["output"] + json.dumps([t for t in results["tests"] if t["visibility"] == "visible"])
-
-
 def test_a_right_answer_earns_the_code_points_and_leaves_the_written_ones(root):
     results = submit(root, {"my work.ipynb": answers(why="Outliers.")})
     assert results["score"] == 7
@@ -103,7 +99,13 @@ def test_a_wrong_answer_sees_fresh_random_values_only_and_its_text_stays_text(ro
     assert "&lt;script&gt;" in first["tests"][0]["output"] and "<script>" not in json.dumps(first)
     assert first["tests"][0]["output"] != second["tests"][0]["output"]
     assert first["tests"][3]["status"] == "failed"
-    assert "31337" not in json.dumps(first) and "4241, 4243" not in visible(first)
+    assert "31337" not in json.dumps(first)
+
+
+def test_the_values_of_a_fixed_case_are_not_shown(root):
+    results = submit(root, {"hw.ipynb": answers(mean="print(xs) or min(sum(xs) / len(xs), 99)")})
+    assert results["tests"][1]["status"] == "failed"
+    assert not any(value in json.dumps(results) for value in ("4241", "4242"))
 
 
 def test_a_student_can_neither_read_the_solution_nor_write_the_results(root):

@@ -6,9 +6,10 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from classroom import results
 from importers.old_tools import ANSWERS, ASSIGNMENTS, SCORES, answered, released, save
 from support import grader
+
+from grader.gradebook.book import Gradebook
 
 PEERS = os.environ.get("PEERS_PYTHON")
 needs_peers = pytest.mark.skipif(not PEERS, reason="PEERS_PYTHON names no Python with nbgrader and Otter")
@@ -36,32 +37,24 @@ print(json.dumps({
 
 
 def grade_after_import(folder, tool, handout):
-    """Each student's exercises, by name."""
+    """Each student's scores for code, once their written answers are known to have been found."""
     done = grader("import", save(folder / "old" / "hw.ipynb", ASSIGNMENTS[tool]), cwd=folder)
     assert done.returncode == 0, done.stderr
     assert "could not be carried over" not in done.stdout
     for student, answers in ANSWERS.items():
         save(folder / "class" / f"{student}.ipynb", answered(handout, answers))
     grader("grade", "hw", "class", "--out", "out", cwd=folder)
-    return {
-        entry["student"]: {exercise["name"]: exercise for exercise in entry["exercises"]}
-        for entry in results(folder / "out")["submissions"]
-    }
-
-
-def automatic(graded):
-    return {
-        student: {name: exercise["score"] for name, exercise in exercises.items() if name != "why"}
-        for student, exercises in graded.items()
-    }
+    with Gradebook(folder / "out", readonly=True) as book:
+        graded = {each.student: {e.name: e for e in each.result.exercises} for each in book.standings()}
+    written = {student: exercises.pop("why") for student, exercises in graded.items()}
+    assert (written["right"].answer, written["right"].max_score) == (ANSWERS["right"]["why"], 4)
+    assert (written["right"].verdict, written["blank"].verdict) == ("needs_marking", "not_attempted")
+    return {student: {name: e.score for name, e in each.items()} for student, each in graded.items()}
 
 
 @pytest.mark.parametrize("tool", ASSIGNMENTS)
 def test_right_wrong_and_blank_submissions_keep_their_scores(tmp_path, tool):
-    graded = grade_after_import(tmp_path, tool, released(ASSIGNMENTS[tool]))
-    assert automatic(graded) == SCORES[tool]
-    assert (graded["right"]["why"]["verdict"], graded["right"]["why"]["max_score"]) == ("needs_marking", 4)
-    assert graded["blank"]["why"]["verdict"] == "not_attempted"
+    assert grade_after_import(tmp_path, tool, released(ASSIGNMENTS[tool])) == SCORES[tool]
 
 
 def peer(folder, *arguments):
@@ -87,7 +80,7 @@ def test_nbgrader_itself_gives_the_same_scores(tmp_path):
     peer(tmp_path, "-m", "nbgrader", "autograde", "hw", "--CourseDirectory.course_id=course")
     theirs = json.loads(peer(tmp_path, "-c", _NBGRADER_SCORES))
 
-    ours = automatic(grade_after_import(tmp_path, "nbgrader", handout))
+    ours = grade_after_import(tmp_path, "nbgrader", handout)
     assert ours == SCORES["nbgrader"]
     for student, exercises in ours.items():
         for name, score in exercises.items():
@@ -107,7 +100,7 @@ def test_otter_itself_gives_the_same_scores(tmp_path, tool):
         save(tmp_path / "submitted" / student / "hw.ipynb", answered(handout, answers))
     theirs = json.loads(peer(tmp_path, "-c", _OTTER_SCORES, str(autograder)).splitlines()[-1])
 
-    ours = automatic(grade_after_import(tmp_path, tool, handout))
+    ours = grade_after_import(tmp_path, tool, handout)
     assert ours == SCORES[tool]
     for student in ANSWERS:
         assert ours[student] == pytest.approx(theirs[student], abs=1e-4)

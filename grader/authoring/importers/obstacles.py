@@ -7,6 +7,7 @@ import ast
 from collections.abc import Collection, Mapping, Sequence
 
 from grader.authoring.importers.history import BUILTINS, free_names
+from grader.authoring.release.lesson import is_import
 from grader.selfcheck.pending import names_in
 
 _REASONS = {
@@ -30,12 +31,8 @@ def refuse_reaching_in(nodes: Sequence[ast.stmt], imported: Mapping[str, str], o
     for node in (part for each in nodes for part in ast.walk(each)):
         if isinstance(node, ast.Name | ast.Attribute):
             name = _full_name(node, imported)
-            is_library = name.partition(".")[0] not in own or name != ast.unparse(node)
-            for key in (name, name.partition(".")[0]) * is_library + (
-                getattr(node, "attr", "") if "__" in name else "",
-            ):
-                if key in _REASON:
-                    raise Obstacle(f"{_REASON[key]} ({ast.unparse(node)})")
+            if reason := _reason(name, is_own=ast.unparse(node).partition(".")[0] in own):
+                raise Obstacle(f"{reason} ({ast.unparse(node)})")
             is_set = isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load)
             if is_set and ast.unparse(node).partition(".")[0] in imported and name != "sys.stdout":
                 raise Obstacle(f"patches {name}")
@@ -47,16 +44,20 @@ def refuse_reaching_in(nodes: Sequence[ast.stmt], imported: Mapping[str, str], o
 
 def refuse_patches(nodes: Sequence[ast.stmt], read_in_calls: Collection[str]) -> None:
     """A test that ran as a cell could change what the student's functions saw."""
-    free, own = (
-        free_names(nodes),
-        [node for node in nodes if not isinstance(node, ast.Import | ast.ImportFrom)],
-    )
-    made = {name for node in own for name in names_in(node)[1]}
+    free = free_names(nodes)
+    made = {name for node in nodes if not is_import(node) for name in names_in(node)[1]}
     for name in sorted(made):
         if name in read_in_calls or (name in BUILTINS and name in free):
             raise Obstacle(f"patches or deletes {name}, which the student's code may use")
     for node in (part for each in nodes for part in ast.walk(each) if isinstance(part, ast.Global)):
         raise Obstacle(f"patches or deletes the global {node.names[0]}")
+
+
+def _reason(name: str, is_own: bool) -> str | None:
+    """A notebook may have a `signal` of its own, but `__code__` means the same on anything."""
+    first, last = name.partition(".")[0], name.rpartition(".")[2]
+    keys = [last] * last.startswith("__") + [name, first] * (not is_own)
+    return next(filter(None, map(_REASON.get, keys)), None)
 
 
 def _full_name(node: ast.expr, imported: Mapping[str, str]) -> str:

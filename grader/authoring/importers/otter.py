@@ -153,7 +153,8 @@ class _Reader:
             if tests:
                 assignment.notes.append(f"{name} is manual but has tests. As in Otter, they earn its points.")
         else:
-            assignment.blocks += map(Prose, question.template)
+            explanations = (f"### BEGIN SOLUTION\n{text}\n### END SOLUTION" for text in question.written)
+            assignment.blocks += map(Prose, [*question.template, *explanations])
             if not tests:
                 assignment.notes.append(
                     f"{name} has no tests and is not manual. As in Otter, it earns nothing."
