@@ -69,7 +69,21 @@ class Examiner:
         told = self._explain(case, finding, answer, quietly=bool(result.message))
         code = "\n\n".join(map(answer.source.definition, self.exercise.names))[:MAX_CODE]
         result = replace(with_explanation(result, told), code=code)
+        if not result.hint and result.verdict is not Verdict.TIMED_OUT and (name := self._stray(answer)):
+            text = _(
+                "Your function reads `{name}` from outside itself. Should that come from its parameters?"
+            )
+            result = replace(result, hint=text.format(name=name), cause="general:global")
         return _withheld(result) if self._guarded and (helped or case not in self._drawn) else result
+
+    def _stray(self, answer: Running) -> str:
+        """A variable of the notebook's that the answer reads, and the reference does without. No CONSTANT."""
+        name, parameters = self.exercise.name, self.oracle.parameters
+        if not parameters:
+            return ""
+        ours = self._reference.source.variables_read(name, parameters)
+        theirs = answer.source.variables_read(name, parameters) - ours
+        return min((each for each in theirs if len(each) == 1 or not each.isupper()), default="")
 
     def _explain(self, case: Case, finding: Finding, answer: Running, quietly: bool) -> Explanation:
         def compute(endpoint: Endpoint) -> Explanation:

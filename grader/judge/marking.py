@@ -5,18 +5,20 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from grader.feedback.rulings import not_begun, our_fault
+from grader.feedback.rulings import our_fault
 from grader.judge.attempt import Attempt, attempt
 from grader.judge.examiner import Examiner
 from grader.judge.reference import Cached, Reference
 from grader.judge.remote import Endpoint, Peer, Remote
 from grader.judge.running import Running
-from grader.judge.verdicts import left_out
+from grader.judge.verdicts import left_out, unwritten
 from grader.loading.program import Program
 from grader.loading.source import Source
 from grader.results import ExerciseResult, Verdict
 from grader.sandbox.process import Process
 from grader.sandbox.sandbox import Sandbox
+
+Helpers = tuple[str, ...]  # the earlier exercises that the reference answers in the student's place
 
 
 def sandboxed(source: Source, files: Mapping[str, bytes], reference: Reference, sandbox: Sandbox) -> Running:
@@ -47,49 +49,51 @@ class Marker:
         """Each exercise's result, and notes on the statements that were left out."""
         answer = sandboxed(source, files, self.reference, self.sandbox)
         results: list[ExerciseResult] = []
-        failed: list[str] = []
+        failed: dict[str, Verdict] = {}
         try:
             for examiner in self.examiners:
                 results.append(self._mark(examiner, answer, failed))
                 if results[-1].verdict is not Verdict.PASSED:
-                    failed += examiner.exercise.names
+                    failed |= dict.fromkeys(examiner.exercise.names, results[-1].verdict)
         finally:
             answer.stop()
         return results, left_out(answer)
 
-    def _mark(self, examiner: Examiner, answer: Running, failed: list[str]) -> ExerciseResult:
+    def _mark(self, examiner: Examiner, answer: Running, failed: Mapping[str, Verdict]) -> ExerciseResult:
         exercise, own = examiner.exercise, examiner.rehearsal.names
         names = self.names if answer.program(self.names).stateless else own  # then one process serves for all
         program = answer.program(names)
-        if program.blank.issuperset(exercise.names):
-            return examiner.result(dict.fromkeys(exercise.tests, not_begun(exercise.names)))
-        tried = self._attempt(examiner, answer, names, {})
-        if not tried.failures:
-            return examiner.result({})
-        reached = frozenset().union(*(program.uses.get(name, ()) for name in exercise.names))
-        helpers = [name for name in failed if name in reached and name not in exercise.names]
-        helped_by: tuple[str, ...] = ()
-        if helpers and self.settings.follow_through:
-            again = self._attempt(examiner, answer, names, self._stand_ins(helpers))
-            if again.lost <= tried.lost:
-                tried, helped_by = again, tuple(dict.fromkeys(helpers))
-            else:
-                answer.begin(names)
-        rulings = examiner.rulings(tried, answer)
+        if ruling := unwritten(exercise.names, program, answer):
+            return examiner.result(dict.fromkeys(exercise.tests, ruling))
+        attempts: dict[Helpers, Attempt] = {}
+        for last in self._ways(exercise.names, program, failed):
+            attempts[last] = self._attempt(examiner, answer, names, last)
+            if not attempts[last].failures:
+                return replace(examiner.result({}), helped_by=last)
+        best = min(attempts, key=lambda helpers: (attempts[helpers].lost, not helpers))
+        if best != last:
+            answer.begin(names, self._stand_ins(best))
+        rulings = examiner.rulings(attempts[best], answer)
         for test, ruling in rulings.items():
-            if (
-                ruling.verdict in (Verdict.CRASHED, Verdict.TIMED_OUT)
-                and test in self._control(examiner).failures
-            ):
+            broke_down = ruling.verdict in (Verdict.CRASHED, Verdict.TIMED_OUT)
+            if broke_down and test in self._control(examiner).failures:
                 rulings[test] = our_fault()
-        result = replace(examiner.result(rulings), helped_by=helped_by)
-        return examiner.explained(result, tried, answer, helped=bool(helped_by))
+        result = replace(examiner.result(rulings), helped_by=best)
+        return examiner.explained(result, attempts[best], answer, helped=bool(best))
+
+    def _ways(self, own: tuple[str, ...], program: Program, failed: Mapping[str, Verdict]) -> list[Helpers]:
+        """Try it as it is, then with its failed helpers replaced. An endless one is not waited for twice."""
+        reached = frozenset().union(*(program.uses.get(name, ()) for name in own))
+        helpers = tuple(name for name in failed if name in reached and name not in own)
+        if not (helpers and self.settings.follow_through):
+            return [()]
+        return [helpers, ()] if any(failed[name] is Verdict.TIMED_OUT for name in helpers) else [(), helpers]
 
     def _attempt(
-        self, examiner: Examiner, answer: Running, names: frozenset[str], replaced: Mapping[str, Any]
+        self, examiner: Examiner, answer: Running, names: frozenset[str], helpers: Helpers = ()
     ) -> Attempt:
         """A process may die by another's hand, so a death has to happen twice to count."""
-        seconds = self.settings.seconds
+        seconds, replaced = self.settings.seconds, self._stand_ins(helpers)
         for _ in range(2):
             answer.begin(names, replaced)
             tried = attempt(examiner.rehearsal, answer, seconds, own_seconds=3 * seconds + 5)
@@ -102,13 +106,15 @@ class Marker:
         if examiner not in self._controls:
             control = self._sandboxed_reference()
             try:
-                self._controls[examiner] = self._attempt(examiner, control, examiner.rehearsal.names, {})
+                self._controls[examiner] = self._attempt(examiner, control, examiner.rehearsal.names)
             finally:
                 control.stop()
         return self._controls[examiner]
 
-    def _stand_ins(self, names: list[str]) -> dict[str, Any]:
+    def _stand_ins(self, names: Helpers) -> dict[str, Any]:
         """The reference's answers. They are called with hostile arguments, so they too run in the sandbox."""
+        if not names:
+            return {}
         if not self._helper.stateless or self._helper.lost:
             self._helper.stop()
             self._helper = self._sandboxed_reference()

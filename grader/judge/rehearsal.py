@@ -86,6 +86,6 @@ class Rehearsal:
     def judge(self, case: Case, student: Endpoint) -> Finding | None:
         def compute(endpoint: Endpoint) -> Finding | None:
             ran = self.run(case.item, case.test, endpoint)
-            return trial.find_fault(ran, case.rehearsed, self.suite.topic.folder)
+            return trial.find_fault(ran, case.rehearsed, self.exercise.names, self.suite.topic.folder)
 
         return self.memo.run(case, student, compute) if self.repeatable else compute(student)

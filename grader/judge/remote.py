@@ -153,7 +153,12 @@ class Namespace:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        return self.__peer.get(name)
+        try:
+            return self.__peer.get(name)
+        except NameError as error:  # so that hasattr works
+            absent = AttributeError(f"{self.__role}: {error}")
+            vars(absent).update(vars(error))
+            raise absent from None
 
     def __repr__(self) -> str:
         return self.__role

@@ -92,7 +92,7 @@ class Running:
         self._spoilt = False  # the host has run something that may leave traces
         self._left = seconds
         self._allowance = ALLOWANCE * seconds
-        self._left_out: set[Step] = set()
+        self._left_out: dict[frozenset[str], set[Step]] = {}  # by the stand-ins: with others, it may end
         self._suspicious = False  # a process was lost, so even definitions are sent one at a time
 
     def program(self, names: Iterable[str]) -> Program:
@@ -169,7 +169,8 @@ class Running:
         if self._done is None:
             self._done = set()
             peer.outcome("", encode(("begin", dict(self._replaced), self._forbid), peer.export))
-        steps = [step for step in program.steps if step not in self._done and step not in self._left_out]
+        left_out = self._left_out.setdefault(frozenset(self._replaced), set())
+        steps = [step for step in program.steps if step not in self._done and step not in left_out]
         for together, group in groupby(steps, lambda step: step.quick and not self._suspicious):
             for batch in [list(group)] if together else [[step] for step in group]:
                 if not self._run(peer, host, batch):
@@ -195,7 +196,7 @@ class Running:
             self._allowance -= OVERRUN_WEIGHT * max(host.spent, MOMENT)
             self._suspicious = True
             if len(steps) == 1:
-                self._left_out.add(steps[0])
+                self._left_out[frozenset(self._replaced)].add(steps[0])
                 self.failures[steps[0]] = stopped
             if self._allowance < -2 * GRACE * self._seconds:
                 raise

@@ -11,7 +11,6 @@ import pytest
 
 from grader.course.topic import Course
 from grader.errors import GradewellError
-from grader.feedback.rulings import not_begun
 from grader.judge import trial
 from grader.judge.exercises import Mark, mark_of
 from grader.judge.fixtures import FIXTURES, Stage
@@ -19,7 +18,7 @@ from grader.judge.marking import sandboxed
 from grader.judge.reference import Reference
 from grader.judge.remote import Peer
 from grader.judge.running import Running
-from grader.judge.verdicts import rule
+from grader.judge.verdicts import rule, unwritten
 from grader.loading.document import read_document
 from grader.loading.source import Source
 from grader.pytest_plugin import is_grader
@@ -55,8 +54,8 @@ class Bench:
     def objections(self, mark: Mark, stage: Stage) -> Iterator[None]:
         """Fail a case for what the judge would fail it for, though the test itself says nothing."""
         peer, answer = stage.student, self.submitted
-        if answer and answer.program(mark.names).blank.issuperset(mark.names):
-            pytest.fail(not_begun(mark.names).message, pytrace=False)
+        if answer and (ruling := unwritten(mark.names, answer.program(mark.names), answer)):
+            pytest.fail(ruling.message, pytrace=False)
         try:
             yield
         except Stopped as stopped:

@@ -1,6 +1,6 @@
 """Run one case, and say what happened in it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +18,7 @@ from grader.values.close import Close, watcher
 from grader.values.outcome import Raised
 
 _HARMLESS = {"iter", "next", "len", "bool", "getitem"}  # a generator may stand for a list, say
+_UNFINISHED = ("NameError", "NotImplementedError")
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +85,17 @@ def fatal(peer: Peer) -> tuple[Event | None, Raised | Stopped] | None:
     return next(((event, error) for event, error in errors if error and error.kinds[0] in FATAL), None)
 
 
-def find_fault(trial: Trial, rehearsal: Trial, folder: Path) -> Finding | None:
+def _unmeant(peer: Peer, names: Collection[str]) -> dict[str, tuple[Event, Raised]]:
+    """The errors of code that is missing or unfinished, which `pytest.raises(Exception)` would accept."""
+    errors = ((event, event.outcome and event.outcome.error) for event in peer.events)
+    return {
+        error.kinds[0]: (event, error)
+        for event, error in errors
+        if error and error.kinds[0] in _UNFINISHED and (error.frames or event.label in names)
+    }
+
+
+def find_fault(trial: Trial, rehearsal: Trial, names: Collection[str], folder: Path) -> Finding | None:
     """Judge a trial, given that the case passes with the reference in the student's place."""
     peer, error = trial.student, trial.error
     last = peer.events[-1] if peer.events else None
@@ -94,6 +105,9 @@ def find_fault(trial: Trial, rehearsal: Trial, folder: Path) -> Finding | None:
 
     if ended := fatal(peer):
         return finding(ended[0], error=ended[1])
+    for kind, (failed, raised) in _unmeant(peer, names).items():
+        if kind not in _unmeant(rehearsal.student, names):
+            return finding(failed, error=raised)
     if peer.operations - rehearsal.student.operations - _HARMLESS:
         return finding(peer.events[0])  # an object posed as data, and would do the test's sums itself
     if error is None:

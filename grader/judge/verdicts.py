@@ -1,9 +1,13 @@
 """Rule on what a test found, with what the loader and the sandbox know of why."""
 
+from dataclasses import replace
+
 from grader.course.settings import Settings
-from grader.feedback.rulings import Ruling, crashed, not_found
+from grader.feedback.observation import Hint
+from grader.feedback.rulings import Ruling, crashed, not_begun, not_found
 from grader.i18n import _
 from grader.judge.running import Running
+from grader.loading.program import Program
 from grader.loading.source import Source
 from grader.results import Place, Verdict
 from grader.sandbox.process import Stopped
@@ -11,6 +15,18 @@ from grader.values.outcome import Raised
 
 FATAL = ("ForbiddenUse", "UnsendableResult")  # these fail a case even if the test catches them
 MAX_NOTES = 5
+
+
+def unwritten(names: tuple[str, ...], program: Program, answer: Running) -> Ruling | None:
+    """On an exercise that has not been begun. It is not run, since even that might pass some test."""
+    if not (program.blank | program.missing).issuperset(names):
+        return None
+    if names[0] in program.missing:
+        return _not_found(names[0], answer)
+    if any(map(answer.source.is_overwritten, names)):
+        text = _("An empty definition further down replaces the one that you wrote. Delete the empty one.")
+        return replace(not_begun(names), hint=Hint(text, "general:overwritten"))
+    return not_begun(names)
 
 
 def rule(error: Raised | Stopped, names: tuple[str, ...], answer: Running, settings: Settings) -> Ruling:
@@ -25,13 +41,31 @@ def rule(error: Raised | Stopped, names: tuple[str, ...], answer: Running, setti
         return Ruling(Verdict.WRONG, _("The result could not be checked: {why}.").format(why=error.message))
     if "MemoryError" in error.kinds:
         return Ruling(Verdict.CRASHED, _stopped(Stopped("memory"), settings).message, place)
-    if error.kinds[0] == "NameError" and error.message.count("'") >= 2:
-        name = error.message.split("'")[1]
+    if name := _undefined(error):
         if lost := _lost(name, answer, settings):
             return lost
         if not error.frames:  # the test asked for it
-            return not_found(name, answer.source.defined.difference(answer.functions))
+            return _not_found(name, answer)
     return crashed(error, names, place)
+
+
+def _not_found(name: str, answer: Running) -> Ruling:
+    return not_found(name, answer.source.defined.difference(answer.functions))
+
+
+def _undefined(why: Raised | Stopped) -> str:
+    """The name that a NameError is about."""
+    if isinstance(why, Raised) and why.kinds[0] == "NameError" and why.message.count("'") >= 2:
+        return why.message.split("'")[1]
+    return ""
+
+
+def _first_cause(why: Raised, answer: Running) -> Raised:
+    """A missing file, say, rather than the last of the names that were undefined because of it."""
+    for step, earlier in reversed(answer.failures.items()):
+        if isinstance(earlier, Raised) and _undefined(why) in step.binds:
+            why = earlier
+    return why
 
 
 def _lost(name: str, answer: Running, settings: Settings) -> Ruling | None:
@@ -46,7 +80,9 @@ def _lost(name: str, answer: Running, settings: Settings) -> Ruling | None:
             ruling = rule(why, (), answer, settings)
             return Ruling(ruling.verdict, ruling.message, step.place)
         text = _("The statement that defines {name} failed: {error}")
-        return Ruling(Verdict.CRASHED, text.format(name=name, error=_brief(why)), step.place)
+        return Ruling(
+            Verdict.CRASHED, text.format(name=name, error=_brief(_first_cause(why, answer))), step.place
+        )
     return None
 
 
@@ -74,7 +110,10 @@ def _brief(error: Raised) -> str:
 def left_out(answer: Running) -> tuple[str, ...]:
     """Notes on the first few statements that loading went on without."""
     notes = []
+    lost = {name for step in answer.failures for name in step.binds}
     for step, why in answer.failures.items():
+        if _undefined(why) in lost and _undefined(why) not in step.binds:
+            continue  # it only follows from another
         if isinstance(why, Raised) and why.kinds[0] == "NotImplementedError":
             continue  # the exercise's own verdict says so
         place = step.place

@@ -41,11 +41,10 @@ class Effects:
     borrows: set[str] = field(default_factory=set)  # bound to what may have been there before
     fills: set[str] = field(default_factory=set)  # their own objects are stored into, as by `a[i] = 0`
     changes: set[str] = field(default_factory=set)  # anything that they hold may be stored into
-    patches: set[str] = field(
-        default_factory=set
-    )  # stored into directly: counts for a module or function too
+    patches: set[str] = field(default_factory=set)  # stored into directly, even if a module or function
     shares: set[str] = field(default_factory=set)  # may hold parts of one another afterwards
     renames: set[str] = field(default_factory=set)  # may be the very same object afterwards
+    origins: dict[str, set[str]] = field(default_factory=dict)  # the `forms.origin` of each value bound
     calls: set[Call] = field(default_factory=set)
     dotted: set[tuple[str, str]] = field(default_factory=set)  # (global, attribute) pairs that it reads
     imports: set[str] = field(default_factory=set)  # dotted names, at any depth

@@ -7,6 +7,8 @@ from grader.loading import vocabulary
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
+DATA, ANYTHING = "<data>", "<anything>"
+
 
 class Form(Enum):
     IMPORT = auto()
@@ -54,6 +56,18 @@ def is_blank(node: ast.stmt) -> bool:
     if isinstance(value, ast.Tuple):
         return bool(value.elts) and all(map(_is_placeholder, value.elts))
     return _is_placeholder(value.body if isinstance(value, ast.Lambda) else value)
+
+
+def origin(value: ast.expr, target: ast.expr) -> str:
+    """What an assignment binds: DATA, the result of the function with this name, or ANYTHING."""
+    match value:
+        case ast.Call(ast.Name(name)):
+            return name
+        case ast.Call(ast.Attribute(_, name)) if name in vocabulary.FRESH_METHODS:
+            return DATA
+        case ast.BinOp() | ast.UnaryOp() | ast.Compare() | ast.Constant() | ast.List() | ast.ListComp():
+            return DATA if isinstance(target, ast.Name) else ANYTHING
+    return ANYTHING
 
 
 def last_name(node: ast.expr) -> str:

@@ -53,9 +53,7 @@ class Influence:
     def process_settings(self) -> set[int]:
         """The statements whose effect reaches all later code."""
         found = self._patchers(self._outline.imported_from(vocabulary.PROCESS_WIDE))
-        if (
-            Trait.WRITES_ANYTHING in self._outline.having
-        ):  # after `import *`, we cannot tell whose names these are
+        if Trait.WRITES_ANYTHING in self._outline.having:  # after `import *`, these may be anyone's names
             found |= self._patchers(self._patched - self._outline.defined)
         if Trait.RAISES_WARNINGS in self._outline.having:  # other filters change only what is printed
             found |= self.actors(Trait.FILTERS_WARNINGS)

@@ -1,15 +1,17 @@
 """A notebook's statements, indexed by the names that they use. A statement is known by its position."""
 
+import builtins
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
 from grader.loading import vocabulary
 from grader.loading.effects import Effects, Trait
-from grader.loading.forms import Form
+from grader.loading.forms import ANYTHING, DATA, Form
 from grader.loading.statements import Statement
 
 _MAX_EFFORT = 3_000_000  # about a second; a lesson takes under a thousand
+_FRESH = vocabulary.FRESH_BUILTINS | vocabulary.FRESH_METHODS
 
 
 class TooTangled(Exception):
@@ -98,18 +100,25 @@ class Outline:
         return Trait.DRAWS in effects.traits or not self._streams.isdisjoint(effects.mentions)
 
     def only_reuses(self, position: int, name: str) -> bool:
-        """Whether a statement gives a function's name to what is no function: `f = 0`, or `f = f(x)`."""
+        """Whether a statement gives a function's name to what is no function: `f = 0`, or `f = g(x) / 2`."""
         statement = self.statements[position]
         effects = statement.effects
         if statement.sure:
             return True
-        if effects.functions or effects.imports or name not in effects.reads - effects.inspects:
+        origins = effects.origins.get(name, {ANYTHING}) - {DATA}
+        # After a stub or a variable, even arithmetic may be meant to make a function, such as a polynomial.
+        is_written = self._first_written.get(name, position) < position or hasattr(builtins, name)
+        if effects.functions or not (is_written or origins == {name}):
             return False
-        return (
-            name in self.functions
-            and self._factories.isdisjoint(effects.reads)
-            and not self._handles_code(effects)
-        )
+        if origins - self.functions - (_FRESH - self.defined):
+            return False
+        return not origins or (self._factories.isdisjoint(effects.reads) and not self._handles_code(effects))
+
+    @cached_property
+    def _first_written(self) -> dict[str, int]:
+        """Where each function is first defined with a body."""
+        backwards = reversed(list(enumerate(self.statements)))
+        return {each.defines: position for position, each in backwards if each.defines and not each.blank}
 
     def _handles_code(self, effects: Effects) -> bool:
         return bool(effects.functions - effects.binds) or not self.functions.isdisjoint(effects.inspects)

@@ -33,6 +33,7 @@ class Program:
     functions: frozenset[str]  # names that end as the last callable bound to them
     modules: frozenset[str]  # dotted names that the steps import, at any depth
     blank: frozenset[str]  # graded names left as the stub had them, or with a body that does nothing
+    missing: frozenset[str]  # graded names that nothing of the student's can bind
     broken: Mapping[str, Broken]  # names whose last definition is not valid Python
-    uses: Mapping[str, frozenset[str]]  # for each graded name, the top-level names that it reaches
+    uses: Mapping[str, frozenset[str]]  # for each graded name, the globals that it reaches, defined or not
     stateless: bool  # neither loading nor calling it can leave anything behind for a later call

@@ -6,7 +6,7 @@ from typing import Any
 
 from grader.loading import limits
 from grader.loading.effects import BORROWED, Effects, Scope, Trait
-from grader.loading.forms import last_name
+from grader.loading.forms import ANYTHING, last_name
 
 Roots = frozenset[str]  # the names whose objects a value may be, hold or be part of
 NOTHING: Roots = frozenset()
@@ -66,7 +66,7 @@ class Recorder:
             scope.seen.reads.add(name)
         return frozenset((name,))
 
-    def bind(self, name: str, roots: Roots = NOTHING) -> None:
+    def bind(self, name: str, roots: Roots = NOTHING, origin: str = ANYTHING) -> None:
         self.allowance.nodes -= 1
         self.scope.bound.add(name)
         if roots:
@@ -74,13 +74,14 @@ class Recorder:
             self.scope.seen.shares |= roots
         if self.scope.parent is None:
             self.assigned[-1].add(name)
+            self.total.origins.setdefault(name, set()).add(origin)
 
-    def store(self, target: ast.expr, roots: Roots) -> None:
+    def store(self, target: ast.expr, roots: Roots, origin: str = ANYTHING) -> None:
         if isinstance(target, ast.Name):
-            self.bind(target.id, roots)
+            self.bind(target.id, roots, origin)
         elif isinstance(target, ast.Tuple | ast.List):
             for part in target.elts:
-                self.store(part, roots)
+                self.store(part, roots, origin)
         elif isinstance(target, ast.Starred):
             self.store(target.value, roots)
         elif isinstance(target, ast.Subscript) and (name := self.global_key(target.value, target.slice)):

@@ -6,7 +6,7 @@ from typing import Any
 from grader.loading import vocabulary
 from grader.loading.effects import BORROWED, Effects, Trait
 from grader.loading.expressions import ExpressionScanner
-from grader.loading.forms import Function, last_name, parameters
+from grader.loading.forms import DATA, Function, last_name, origin, parameters
 from grader.loading.recorder import NOTHING, UNKNOWN, Roots
 
 
@@ -57,7 +57,7 @@ class _Scanner(ExpressionScanner):
     def on_Assign(self, node: ast.Assign) -> None:
         roots = self.visit(node.value)
         for target in node.targets:
-            self.store(target, roots)
+            self.store(target, roots, origin(node.value, target))
             self.rename(target, node.value)
 
     def on_AnnAssign(self, node: ast.AnnAssign) -> None:
@@ -69,7 +69,7 @@ class _Scanner(ExpressionScanner):
         changed = self.visit(node.target)
         self.scope.seen.changes |= changed
         self.scope.seen.shares.update(changed, self.visit(node.value))
-        self.store(node.target, NOTHING)
+        self.store(node.target, NOTHING, DATA)
 
     def on_Delete(self, node: ast.Delete) -> None:
         self.each(node.targets)

@@ -52,7 +52,6 @@ class Source:
             if (found := self._standing_fault(name))
         }
         behind_values = (self._outline.effects[each] for name in values for each in slices[name].positions)
-        known = self.defined.union(broken)
         return Program(
             steps=tuple(map(self._step, positions)),
             functions=functions | (_only_called(kept) - values),
@@ -62,8 +61,11 @@ class Source:
             blank=frozenset(
                 name for name in slices.keys() - broken if self._is_blank(name, name in functions)
             ),
+            missing=frozenset()
+            if self._binds_unseen()
+            else frozenset(slices).difference(self.defined, broken),
             broken=broken,
-            uses={name: known.intersection(each.names) - {name} for name, each in slices.items()},
+            uses={name: frozenset(each.names - {name}) for name, each in slices.items()},
             stateless=is_stateless(kept, functions) and all(map(makes_only_data, behind_values)),
         )
 
@@ -85,6 +87,28 @@ class Source:
             return ""
         return "\n".join(home.lines[span.first - 1 : span.last])
 
+    def variables_read(self, name: str, suspects: Iterable[str] = ()) -> set[str]:
+        """The variables that a function, or a helper of it, reads. A constant counts only as a suspect."""
+        outline = self._outline
+        behind = (self._statements[position] for position in self._slicer.slice(name, True).positions)
+        read = {each for statement in behind if statement.defines for each in statement.effects.reads_later}
+        variables = outline.data | self.defined.intersection(suspects)
+        return (read & variables).difference(outline.functions, outline.imported, self.callables)
+
+    def is_overwritten(self, name: str) -> bool:
+        """Whether a blank definition has a written one above it, as when a stub was duplicated."""
+        binders = (self._statements[position] for position in self._outline.binders.get(name, []))
+        return any(each.defines and not each.blank for each in binders)
+
+    def _binds_unseen(self) -> bool:
+        """A library's `import *` does not count: numpy's `gradient` is nobody's answer."""
+        outline = self._outline
+        writers = (self._statements[each] for each in outline.having.get(Trait.WRITES_ANYTHING, ()))
+        return not all(
+            each.form is Form.IMPORT and outline.are_known(each.effects.imports, vocabulary.WELL_KNOWN)
+            for each in writers
+        )
+
     def _step(self, position: int) -> Step:
         statement = self._statements[position]
         effects = statement.effects
@@ -100,11 +124,10 @@ class Source:
         positions = self._outline.binders.get(name, [])
         for position in reversed(positions):
             statement = self._statements[position]
-            if (
-                not is_function
-                or statement.defines
-                or not (name in statement.effects.reads or statement.sure)
-            ):
+            if not is_function or statement.defines:
+                return position
+            is_needed = position in self._slicer.slice(name, True).positions
+            if is_needed and not (name in statement.effects.reads or statement.sure):
                 return position
         return positions[-1] if positions else None
 

@@ -73,6 +73,26 @@ def test_exceptions_can_be_expected(tmp_path):
     assert verdict(tmp_path, solution, tests, *answers) == ["passed", "wrong", "crashed"]
 
 
+def test_unwritten_code_does_not_pass_by_raising(tmp_path):
+    solution = "def mean(x):\n    raise ValueError"
+    tests = "def test_mean(student):\n    with pytest.raises(Exception):\n        student.mean(None)"
+    answers = {
+        solution: "passed",
+        "x = 1": "not_attempted",
+        "from numpy import *": "not_attempted",
+        "from absent import *": "not_attempted",
+        "def mean(x):\n    if not x:\n        raise NotImplementedError": "not_attempted",
+        "def mean(x)\n    raise ValueError": "crashed",
+        "def mean(x):\n    raise ValueErorr": "crashed",
+    }
+    assert verdict(tmp_path, solution, tests, *answers) == list(answers.values())
+
+
+def test_a_test_may_ask_whether_a_name_is_there(tmp_path):
+    tests = "def test_f(student):\n    assert student.f(1) == 2 and not hasattr(student, 'g')"
+    assert verdict(tmp_path, F, tests, F, f"{F}\ng = 1") == ["passed", "wrong"]
+
+
 def test_no_state_of_the_tests_carries_over_between_students(tmp_path):
     tests = """
     seen = []

@@ -1,7 +1,7 @@
 """Each way of being right or wrong gets its verdict, and costs only its own exercise."""
 
 import pytest
-from tiny import SOLUTION, judging, verdicts
+from tiny import SOLUTION, judging, topic, verdicts
 
 RIGHT = {"centre": "passed", "spread": "passed", "double": "passed"}
 
@@ -85,6 +85,25 @@ def test_a_misspelt_name_is_pointed_out(grade):
     assert (result.verdict, "duoble" in result.hint) == ("not_attempted", True)
 
 
+def test_a_stub_below_an_answer_is_pointed_out(grade):
+    result = grade(SOLUTION, "def double(x):\n    raise NotImplementedError")["double"]
+    assert (result.verdict, result.cause) == ("not_attempted", "general:overwritten")
+
+
+def test_a_global_that_could_not_be_computed_is_traced_to_its_first_cause(grade):
+    result = grade(SOLUTION, "X = np.load('absent.npy')\nm = len(X)", "def double(x): return m * x")["double"]
+    assert "absent.npy" in result.message
+    assert "`m`" in result.hint
+
+
+@pytest.mark.parametrize(
+    ("line", "blamed"), [("w = np.arange(4.0)", True), ("W_ALL = np.arange(4.0)", False)]
+)
+def test_a_variable_from_outside_is_suspected_but_not_a_constant(grade, line, blamed):
+    result = grade(SOLUTION, line, f"def double(x): return np.cos(x * {line.split()[0]}.sum())")["double"]
+    assert (result.cause == "general:global") == blamed
+
+
 def test_an_exercise_is_not_touched_by_what_an_earlier_one_did(grade):
     results = grade(
         SOLUTION,
@@ -117,6 +136,28 @@ class TestFollowThrough:
         results = grade(SOLUTION, self.WRONG_CENTRE)
         assert verdicts(results) == RIGHT | {"centre": "wrong"}
         assert results["spread"].helped_by == ("centre",)
+
+    @pytest.mark.parametrize(
+        "helper",
+        [
+            "def center(x): return x.mean()",
+            "def centre(x): pass",
+            "def centre(x): return 1 / 0",
+            "def centre(x) return 1",
+            "def centre(x): return sum(range(10**10))",
+            "from absent import centre",
+        ],
+    )
+    def test_however_the_helper_fails(self, grade, helper):
+        results = grade("import numpy as np", helper, "def spread(x): return np.mean((x - centre(x)) ** 2)")
+        assert (results["centre"].score, results["spread"].verdict) == (0, "passed")
+
+    @pytest.mark.parametrize("body", ["return 0", "return sum(range(10**10))"])
+    def test_a_variable_is_computed_again(self, tmp_path, body):
+        tests = "def test_f(student): assert student.f() == 2\ndef test_v(student): assert student.v == 3"
+        files = topic("def f(): return 2\nv = f() + 1", tests, **{"topic.toml": "seconds = 0.2"})
+        with judging(tmp_path, files) as grade:
+            assert grade(f"def f(): {body}\nv = f() + 1")["v"].verdict == "passed"
 
     def test_a_second_mistake_still_costs(self, grade):
         results = grade(SOLUTION, self.WRONG_CENTRE, "def spread(x): return np.sum((x - centre(x)) ** 2)")

@@ -235,7 +235,7 @@ def test_uses_follows_calls_to_any_depth(load):
         "import math\ndef a(): return math.pi\ndef b(): return a()\ndef c(a): return b() + len(a)",
         functions="a c",
     )
-    assert loaded.program.uses == {"a": {"math"}, "c": {"a", "b", "math"}}
+    assert loaded.program.uses == {"a": {"math"}, "c": {"a", "b", "len", "math"}}
     assert (loaded.source.callables, loaded.source.defined) == (("a", "b", "c"), {"a", "b", "c", "math"})
 
 

@@ -41,6 +41,8 @@ DEMOS = [
     "while True:\n    pass",
     "if __name__ == '__main__':\n    print(fit(X, y))",
     "X = np.ones((9, 2))\ny = np.ones(9)\nsigmoid = sigmoid(X)\nfit = fit(X, y)",
+    "for i in range(10**9):\n    sigmoid = 1 / (1 + np.exp(-X @ theta))\n    fit = np.mean(sigmoid)",
+    "theta, sigmoid = fit(X, y, 10**9)\nsigmoid += 1",
 ]
 
 
@@ -52,6 +54,20 @@ def test_a_demo_is_left_out(load, demo):
     assert loaded.program.stateless
     assert all(step.quick for step in loaded.program.steps)
     assert loaded.names["fit"](np.zeros((2, 1)), np.ones(2)) == 0
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "def f(x): pass\nf = np.poly1d([1, 0]) * 2",
+        "p = np.poly1d([1, 0])\np = p * 2\ndef f(x): return p(x)",
+        "def f(x): return 0\nf, g = [lambda x: 2 * x, 0]",
+        "def f(x): return 0\ndef make(): return lambda x: 2 * x\nf = make()",
+        "def f(x): return 0\ndef first(a): return a\ndef g(x): return 2 * x\nf = first(g)",
+    ],
+)
+def test_what_may_be_a_new_function_is_no_demo(load, code):
+    assert load("import numpy as np", code, functions="f").names["f"](3) == 6
 
 
 def test_a_variable_needs_none_of_the_demos_that_share_its_inputs(load):
