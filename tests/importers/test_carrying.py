@@ -55,7 +55,6 @@ CARRIED = {
     "in_place": "xs = [2, 1]\norder(xs)\nassert xs == [1, 2]",
     "reused_input": "assert square(given) == 49",
     "data": "assert count('marks.csv') == rows == 2",
-    "module": "import helpers\nassert doubled == helpers.double(4)",
     "docstring": "%matplotlib inline\nassert log.__doc__",
     "no_score": "assert square(2) == 4\nsquare(2) == 4",
 }
@@ -69,7 +68,6 @@ MIXED = book(
         "others",
         '''
         result = 3
-        doubled = helpers.double(4)
         def fourth(x): return square(square(x))
         def roll(): return random.random()
         def greet(name): print("Hi", name)
@@ -177,3 +175,15 @@ def test_an_answer_in_a_template_is_found_and_an_untouched_template_is_not_an_an
     untouched, half = graded_by(topic, *(book(prompt, cell("markdown", text)) for text in texts))
     assert untouched.exercises[0].verdict == "not_attempted"
     assert "17" in half.exercises[0].answer
+
+
+def test_an_answer_may_use_a_module_from_beside_the_notebook(tmp_path):
+    write(tmp_path, {"helpers.py": "def double(x):\n    return 2 * x"})
+    source = book(
+        cell("code", "import helpers"),
+        answer("eight", "eight = helpers.double(4)"),
+        graded("eight_value", 1, "assert eight == helpers.double(4)"),
+    )
+    done = import_notebook(save(tmp_path / "hw.ipynb", source), tmp_path)
+    assert list(done.uncarried.values()) == []
+    assert graded_by(done.topic, source)[0].score == 1
