@@ -50,13 +50,17 @@ def init_course(folder: Path, notebook: bool = False) -> Topic:
     return new_topic(course, STARTER, notebook)
 
 
-def new_topic(course: Course, name: str, notebook: bool = False) -> Topic:
-    """A worked example to write over, released so that it passes `grader verify` as it stands."""
+def check_free(root: Path, name: str) -> None:
     if not re.fullmatch(r"[^\W_][\w-]{0,79}", name):
         raise GradewellError(f"{name!r} cannot name a topic. Use letters, digits and _, as in 'k_means'.")
-    for parent in filter(Path.is_dir, (course.solutions, course.assignments)):
-        if taken := [path for path in parent.iterdir() if path.name.casefold() == name.casefold()]:
-            raise GradewellError(f"{taken[0]} exists already. Choose another name, or remove it first.")
+    for path in (path for parent in ("solutions", "assignments") for path in (root / parent).glob("*")):
+        if path.name.casefold() == name.casefold():
+            raise GradewellError(f"{path} exists already. Choose another name, or remove it first.")
+
+
+def new_topic(course: Course, name: str, notebook: bool = False) -> Topic:
+    """A worked example to write over, released so that it passes `grader verify` as it stands."""
+    check_free(course.root, name)
     title = re.sub(r"[_-]+", " ", name[0].upper() + name[1:]).strip()
     files = {file: _render(course, f"topic/{file}", title=title) for file in _TOPIC_FILES}
     files[f"test_{name.replace('-', '_')}.py"] = files.pop("test.py")

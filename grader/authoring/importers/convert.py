@@ -8,8 +8,9 @@ from pathlib import Path
 from grader.authoring.importers.assignment import Manual, OldTest
 from grader.authoring.importers.draft import Draft
 from grader.authoring.importers.reading import read_assignment
+from grader.authoring.scaffold import check_free
 from grader.course.topic import Course, Topic
-from grader.errors import GradewellError, TopicError
+from grader.errors import TopicError
 
 
 @dataclass(frozen=True)
@@ -21,14 +22,6 @@ class Imported:
     uncarried: dict[OldTest, str]  # each is now a manual item, for this reason
     files: tuple[str, ...]
     notes: tuple[str, ...]
-
-
-def check_free(root: Path, name: str) -> None:
-    if not re.fullmatch(r"[^\W_][\w-]{0,79}", name):
-        raise GradewellError(f"{name!r} cannot name a topic. Use letters, digits and _, as in 'k_means'.")
-    for path in (path for parent in ("solutions", "assignments") for path in (root / parent).glob("*")):
-        if path.name.casefold() == name.casefold():
-            raise GradewellError(f"{path} exists already. Choose another name, or remove it first.")
 
 
 def import_notebook(path: Path, root: Path, name: str | None = None) -> Imported:
