@@ -18,7 +18,7 @@ def nudged(value):
     if isinstance(value, (tuple, list)):
         return type(value)(map(nudged, value))
     is_real = isinstance(value, float) or getattr(value, "dtype", None) == float
-    return value * {factor!r} if is_real else value
+    return value * {factor!r} if is_real and np.any(value % 1) else value
 """
 
 Definitions = dict[str, ast.stmt]
@@ -46,7 +46,7 @@ class Answers:
         self._wrong = list(self._shelf(catalogue.mistakes))
 
     def write(self, rng: Random, nudge: float = 0.0) -> str:
-        """With a `nudge`, every real number in the result is off by that share, far inside the tolerance."""
+        """With a `nudge`, a result that is not whole is off by that share, far inside the tolerance."""
         [kind] = rng.choices(list(KINDS), list(KINDS.values()))
         *helpers, answer = deepcopy(rng.choice(self._wrong if kind == "known mistake" else self._right))
         assert isinstance(answer, ast.FunctionDef)

@@ -58,7 +58,7 @@ class Class:
                 self._blanks[index] = list(self._blanks_in(cell["source"]))
 
     def cells(self, number: int, *, unique: bool = False, own: Mapping[str, str] = {}) -> list[Cell]:
-        """`unique` makes every real result differ from everyone else's. `own` replaces answers, by name."""
+        """`unique` makes fractional results differ from all others. `own` replaces answers, by name."""
         rng = Random(number)
         cells = [dict(cell) for cell in self._stub["cells"]]
         for index, blanks in self._blanks.items():

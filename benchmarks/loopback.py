@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -36,19 +36,23 @@ class Cluster:
             raise
         self.address: str = json.loads(card.read_bytes())["address"]
 
-    def add_worker(self, threads: int = 1, env: Mapping[str, str] = {}) -> subprocess.Popen[bytes]:
+    def add_worker(
+        self, threads: int = 1, env: Mapping[str, str] = {}, prefix: Sequence[str] = ()
+    ) -> subprocess.Popen[bytes]:
         """Without a nanny, so that a killed worker stays dead."""
         log, joined = self.folder / "log", b"Registered to:"
         before = log.read_bytes().count(joined)
         self.workers.append(
-            self._start("worker", self.address, f"--nthreads={threads}", "--no-nanny", env=env)
+            self._start("worker", self.address, f"--nthreads={threads}", "--no-nanny", env=env, prefix=prefix)
         )
         wait_until(lambda: log.read_bytes().count(joined) > before)
         return self.workers[-1]
 
-    def _start(self, role: str, *options: str, env: Mapping[str, str]) -> subprocess.Popen[bytes]:
+    def _start(
+        self, role: str, *options: str, env: Mapping[str, str], prefix: Sequence[str] = ()
+    ) -> subprocess.Popen[bytes]:
         local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-        command = [sys.executable, "-m", "dask", role, *options, *local, "--protocol", self.protocol]
+        command = [*prefix, sys.executable, "-m", "dask", role, *options, *local, "--protocol", self.protocol]
         with (self.folder / "log").open("ab") as log:
             return subprocess.Popen(command, cwd=self.folder, env={**self.env, **env}, stdout=log, stderr=log)
 

@@ -21,7 +21,7 @@ Times are milliseconds a submission, with {cores} cores busy. Ours are for the w
 {students} students, with start-up, sandbox, hints, gradebook and reports. The peers' are for {few} of
 those students ({fewer} with demo cells), after a warm-up, with the reference's results worked out
 beforehand. Ratios are against the fastest of the peers' four times; "from demos" is the further factor
-that we would claim if they ran the demo cells. In the worst case no two students' real-valued results
+that we would claim if they ran the demo cells. In the worst case no two students' fractional results
 are bit-identical; memory is that run's peak, over all our processes. Notebooks have a median of
 150 kB; ours also carry the self-check's cell, which is taken out for the peers."""
 

@@ -11,8 +11,8 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from queue import Empty
-from typing import Any
+from queue import Empty, SimpleQueue
+from typing import Any, cast
 
 from grader.batch.outpost import Outpost, Parcel, require_same
 from grader.batch.workers import TRIES
@@ -57,7 +57,7 @@ class _Session:
     def __init__(self, client: distributed.Client, name: str) -> None:
         self.client, self.name = client, name
         self.holding: dict[distributed.Future[Any], Work] = {}
-        self._done = distributed.as_completed(loop=client.loop, with_results=True, raise_errors=False)
+        self._done: SimpleQueue[tuple[distributed.Future[Any], Any]] = SimpleQueue()
         self._patience = float(parse_timedelta(dask.config.get("distributed.comm.timeouts.connect")))
         self._threads = self._bytes = 0
         self._counted = self._last_manned = time.monotonic()
@@ -70,31 +70,38 @@ class _Session:
         future = self.client.submit(_grade, self.name, pickle.dumps(work), pure=False)
         self.holding[future] = work
         self._bytes += _size(work)
-        self._done.add(future)
+        self.client.loop.add_callback(self._fetch, future)
 
     def take(self) -> tuple[Work, Result | None]:
         """The next answer, which is None where the judge died, or took several workers with it."""
         future, reply = self._wait()
         work = self.holding.pop(future)
         self._bytes -= _size(work)
-        if future.status == "error" and not isinstance(reply[1], distributed.KilledWorker):
-            raise NeedsAttention(f"A worker failed: {_one_line(reply[1])}. {_CARRY_ON}")
-        if future.cancelled():
-            raise NeedsAttention(_LOST)
-        if not isinstance(reply, tuple) or future.status == "error":
+        if reply is None or isinstance(reply, distributed.KilledWorker):
             return work, None
+        if isinstance(reply, Exception) and future.status != "error":
+            raise NeedsAttention(_LOST)
+        if isinstance(reply, Exception):
+            raise NeedsAttention(f"A worker failed: {_one_line(reply)}. {_CARRY_ON}")
         worker, result = reply[0], pickle.loads(reply[1])
         if isinstance(result, Exception):
             kind = type(result) if isinstance(result, GradewellError) else NeedsAttention
             raise kind(f"On the worker {worker}: {result}")
         return work, result
 
+    async def _fetch(self, future: "distributed.Future[Any]") -> None:
+        """Dask's `as_completed` would log a failed fetch, and leave us waiting for it."""
+        try:
+            self._done.put((future, await future))
+        except Exception as error:
+            self._done.put((future, error))
+
     def _wait(self) -> Any:
         while True:
             if time.monotonic() - self._counted > 1:
                 self._count_threads()
             with suppress(Empty):
-                return self._done.queue.get(timeout=1)
+                return self._done.get(timeout=1)
 
     def _count_threads(self) -> None:
         """Workers come and go. With none, wait as long as Dask waits for a connection."""
@@ -123,29 +130,22 @@ def _session(address: str, parcel: Parcel) -> Iterator[_Session]:
         try:
             yield _Session(client, name)
         except Exception as error:
-            if client.status == "running" and not isinstance(error, distributed.comm.CommClosedError):
+            if client.status == "running" and not isinstance(error, distributed.comm.core.CommClosedError):
                 raise
             raise NeedsAttention(_LOST) from None
         with suppress(OSError):  # all is graded, and a worker that has lost its scheduler tidies up itself
             client.unregister_worker_plugin(name)
 
 
-class _Client(distributed.Client):
-    def start(self, **options: Any) -> None:
-        """Dask leaves a client open after some failures, and it then hangs the interpreter's exit."""
-        try:
-            super().start(**options)
-        except Exception:
-            self.close()
-            raise
-
-
 def _connect(address: str) -> distributed.Client:
     """TLS is set up by Dask's own configuration."""
+    client: Any = object.__new__(distributed.Client)  # left half open, it would hang the interpreter's exit
     try:
-        return _Client(address, set_as_default=False, direct_to_workers=False)
+        client.__init__(address, set_as_default=False, direct_to_workers=False)
     except Exception as error:  # Dask has no class of its own for a bad address or certificate
+        client.close()
         raise GradewellError(f"No Dask scheduler could be reached at {address}: {_one_line(error)}") from None
+    return cast(distributed.Client, client)
 
 
 def _require_same_dask(found: Mapping[str, Any]) -> None:

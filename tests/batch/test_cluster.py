@@ -9,6 +9,7 @@ from contextlib import closing
 import psutil
 import pytest
 from classroom import answers, make_course, results, scores
+from kernels import without
 from support import ROOT, grader, notebook, write
 
 from benchmarks.loopback import Cluster, wait_until
@@ -127,6 +128,13 @@ def test_a_cluster_that_cannot_grade_says_why_and_gives_no_scores(course, judge,
         assert (empty.returncode, empty.stderr.count("\n")) == (1, 1)
         assert "no workers" in empty.stderr
 
+        unsafe = cluster.add_worker(prefix=without("seccomp"))
+        refused = grade(course, "--cluster", cluster.address)
+        assert refused.returncode == 2
+        assert "cannot be isolated" in refused.stderr
+        wait_until(lambda: not traces(cluster))
+        unsafe.kill()
+
         cluster.add_worker(env={"PYTHONPATH": str(other)})
         unlike = grade(course, "--cluster", cluster.address)
         assert (unlike.returncode, unlike.stderr.count("\n")) == (2, 1)
@@ -176,5 +184,5 @@ def test_tls_as_the_manual_sets_it_up_admits_only_those_with_the_key(course, tmp
         for env in ({}, settings["stranger"]):
             refused = grade(course, "--cluster", cluster.address, env=IMPATIENT | env)
             assert (refused.returncode, refused.stderr.count("\n")) == (2, 1)
-        grade(course, "--cluster", cluster.address, env=settings["staff"])
+        assert grade(course, "--cluster", cluster.address, env=settings["staff"]).stderr == ""
     assert scores(course / "out") == {"right": 6, "wrong": 4}
