@@ -241,7 +241,9 @@ def _doubts(item: str, marking: Marking) -> tuple[Flag, ...]:
 def _basis(exercise: ExerciseResult, work: str) -> str:
     """What a mark rests on. Rewrapping a written answer does not change it; the judge's new score does."""
     if exercise.answer is not None:
-        return _fingerprint(" ".join(exercise.answer.split()), exercise.max_score)
+        # With no text to go on, the marker looks in the notebook, so any change to that may matter.
+        unseen = work if exercise.verdict is Verdict.NEEDS_MARKING else ""
+        return _fingerprint(" ".join(exercise.answer.split()) or unseen, exercise.max_score)
     return _fingerprint(exercise.code or work, exercise.score, exercise.max_score)
 
 

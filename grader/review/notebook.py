@@ -22,6 +22,7 @@ MAX_OUTPUTS = 50  # of one cell
 MAX_CELLS = 1_000
 MAX_TEXT = 3_000_000  # characters in the whole notebook, images apart
 IMAGES = ("image/png", "image/jpeg", "image/svg+xml")
+_PACKED = re.compile(r"^(?:[A-Za-z0-9+/=]{60,}\n){5,}", re.MULTILINE)  # the self-check is pages of base64
 
 _one_at_a_time = threading.Lock()  # an exporter keeps state while it works
 
@@ -78,7 +79,8 @@ def _saved_cells(content: bytes) -> dict[int, Any]:
 
 
 def _rebuilt(cell: Cell, saved: Any, redact: Redact) -> NotebookNode:
-    source = redact(cell.source[:MAX_TEXT])
+    source = cell.source[:MAX_TEXT]
+    source = redact(_PACKED.sub("… packed data, not shown\n", source) if cell.kind == "code" else source)
     rebuilt: NotebookNode
     try:
         if cell.kind == "code":

@@ -184,9 +184,9 @@ def test_a_roster_that_would_be_misread_is_refused(tmp_path, export, lms, encodi
 
 
 def test_a_guess_that_no_name_bears_out_is_shown_and_never_replaces_a_comment(export):
-    rows = roster_rows("moodle", [MARA._replace(last="Núñez")])
+    rows = roster_rows("moodle", [MARA._replace(last="Müller")])
     status, said = export("moodle", {"mquill": {}}, rows, encoding="cp1252")
-    assert (status, "it has 'Mara Núñez'. Is that garbled?" in said) == (0, True)
+    assert (status, "it has 'Mara Müller'. Is that garbled?" in said) == (0, True)
     rows[1][-1] = "Très bien"
     status, said = export("moodle", {"mquill": {}}, rows, encoding="cp1252")
     assert (status, "could go back to the LMS garbled" in said) == (2, True)

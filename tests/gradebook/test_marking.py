@@ -152,6 +152,17 @@ def test_a_mark_is_kept_but_flagged_once_the_answer_changes(book):
     assert book.standing("ann").flags == ()
 
 
+def test_a_mark_for_an_answer_that_was_looked_up_in_the_notebook_is_flagged_by_a_new_notebook(book):
+    *code, why = result("ann").exercises
+    not_found = replace(result("ann"), exercises=(*code, replace(why, answer="")))
+    make_book(book.folder, [not_found])
+    give(book, "ann", 3)
+    make_book(book.folder, [not_found])
+    assert book.standing("ann").flags == ()
+    make_book(book.folder, [not_found], [submission("ann", b"new")])
+    assert book.standing("ann").flags == (Flag(Need.CHANGED, "why"),)
+
+
 def test_a_mark_for_an_answer_that_changed_while_it_was_being_read_is_flagged(book):
     version = seen(book, "ann")
     make_book(book.folder, [result("ann", why="No idea.")], [submission("ann", b"new")])

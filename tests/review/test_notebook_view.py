@@ -1,5 +1,6 @@
 """Whatever the loader can read, a marker can see."""
 
+import base64
 import codecs
 import json
 
@@ -98,3 +99,10 @@ JUNK = st.recursive(
 )
 def test_damage_beside_a_cell_never_hides_its_source(field, junk, source):
     assert "kept" in shown(saved(source, **{field: junk})).get_text()
+
+
+def test_the_self_checks_packed_data_does_not_bury_the_students_work():
+    packed = base64.encodebytes(bytes(range(256)) * 200).decode()
+    work = Work("ann", "a.ipynb", notebook(f'check = start("""\n{packed}""")\nmine = 1'))
+    _style, body = render_notebook(work)
+    assert ("packed data" in body, "mine" in body, packed[:76] in body) == (True, True, False)
