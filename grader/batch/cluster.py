@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import Any, cast
+from typing import Any
 
 from grader.batch.outpost import Outpost, Parcel, require_same
 from grader.batch.workers import TRIES
@@ -54,7 +54,7 @@ def grade_on_cluster(judge: Judge, works: Iterable[Work], address: str) -> Itera
 
 
 class _Session:
-    def __init__(self, client: distributed.Client, name: str) -> None:
+    def __init__(self, client: Any, name: str) -> None:
         self.client, self.name = client, name
         self.holding: dict[distributed.Future[Any], Work] = {}
         self._done: SimpleQueue[tuple[distributed.Future[Any], Any]] = SimpleQueue()
@@ -137,7 +137,7 @@ def _session(address: str, parcel: Parcel) -> Iterator[_Session]:
             client.unregister_worker_plugin(name)
 
 
-def _connect(address: str) -> distributed.Client:
+def _connect(address: str) -> Any:
     """TLS is set up by Dask's own configuration."""
     client: Any = object.__new__(distributed.Client)  # left half open, it would hang the interpreter's exit
     try:
@@ -145,7 +145,7 @@ def _connect(address: str) -> distributed.Client:
     except Exception as error:  # Dask has no class of its own for a bad address or certificate
         client.close()
         raise GradewellError(f"No Dask scheduler could be reached at {address}: {_one_line(error)}") from None
-    return cast(distributed.Client, client)
+    return client
 
 
 def _require_same_dask(found: Mapping[str, Any]) -> None:
