@@ -151,7 +151,7 @@ def _remarks(standing: Standing, receipt: Receipt | None) -> Iterator[str]:
     if receipt is Receipt.DISPLACES:
         yield (
             "A new file has replaced the earlier one for {}. "
-            "If it is someone else's, rename it and grade both files again."
+            "If it is someone else's, rename it, and give both files as PATHs."
         )
     if standing.lateness and standing.lateness.days:
         yield "Late: {}."

@@ -87,9 +87,10 @@ def _superseded(book: Gradebook, submission: Submission, known: Student, signatu
     given, kept = submission.submitted, known.submitted
     if given and kept and (given.tzinfo is None) == (kept.tzinfo is None):
         return given < kept
-    if not submission.lms or submission.signature == signature:
+    if submission.signature == signature or not (submission.lms or submission.in_class):
         return False
-    return _seen(book, submission) or (not submission.by_hand and _replaced(book, submission))
+    downloaded = bool(submission.lms) and not submission.by_hand
+    return _seen(book, submission) or (downloaded and _replaced(book, submission))
 
 
 def _replaced(book: Gradebook, submission: Submission) -> bool:

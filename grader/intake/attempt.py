@@ -26,6 +26,7 @@ class Attempt:
     submitted: datetime | None = None
     notes: tuple[str, ...] = ()
     by_hand: bool = False  # a plain file that was named after a student whom an LMS named earlier
+    in_class: bool = False  # a plain file that was found in a class's folder or zip, and not named by itself
 
 
 def named_after(topic: str, file: File) -> bool:

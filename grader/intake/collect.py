@@ -106,6 +106,7 @@ def _submission(
         notes,
         signature,
         last.by_hand,
+        last.in_class,
     )
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from grader.intake.attempt import Attempt, named_after
 from grader.intake.files import NOTEBOOK, SCRIPT, ZIP, File
@@ -22,7 +23,7 @@ def from_class_folder(files: Sequence[File], depth: int) -> list[Attempt]:
         for path, own in entries.items()
     ]
     students = {attempt.student for attempt in attempts if not _PAPERWORK.fullmatch(attempt.origin)}
-    return [attempt for attempt in attempts if attempt.student in students]
+    return [replace(attempt, in_class=True) for attempt in attempts if attempt.student in students]
 
 
 def from_file(file: File, student: str = "") -> Attempt:

@@ -306,3 +306,11 @@ def test_without_isolation_no_folder_is_made_and_no_score_is_put_out_of_date(cou
         with pytest.raises(GradewellError, match="cannot be isolated"):
             grade("averages", "in", folder, seed=2)
     assert (files(out), (course / "new").exists()) == (before, False)
+
+
+def test_grading_the_class_folder_again_does_not_undo_a_late_file(course):
+    grade("averages", "in", "out")
+    grade("averages", write(course / "late", {"bob.ipynb": answers()}), "out")
+    again = grade("averages", "in", "out")
+    assert (again.scores["bob"], "still counts, for bob" in str(again)) == (6, True)
+    assert grade("averages", "in/bob.ipynb", "out").scores["bob"] == 2
