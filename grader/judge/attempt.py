@@ -34,7 +34,7 @@ def attempt(rehearsal: Rehearsal, answer: Running, seconds: float, own_seconds: 
     for test, cases in rehearsal.cases.items():
         if test in rehearsal.faulty:
             continue
-        if failure := _first_failure(rehearsal, cases, answer, own_seconds + 3 * rehearsal.seconds):
+        if failure := first_failure(rehearsal, cases, answer, own_seconds + 3 * rehearsal.seconds):
             failures[test] = failure
             if _cause(failure[1]) == "time" and not overran:
                 overran, own_seconds = True, own_seconds * AFTER_OVERRUN
@@ -42,7 +42,7 @@ def attempt(rehearsal: Rehearsal, answer: Running, seconds: float, own_seconds: 
     return Attempt(failures)
 
 
-def _first_failure(
+def first_failure(
     rehearsal: Rehearsal, cases: list[Case], answer: Running, own_seconds: float
 ) -> tuple[Case, Finding] | None:
     case = cases[0]

@@ -7,7 +7,7 @@ from grader.feedback.explain import Explanation, explain
 from grader.feedback.observation import Hint
 from grader.feedback.rulings import FAILED, Ruling, our_fault, result_of, with_explanation
 from grader.i18n import _
-from grader.judge.attempt import Attempt
+from grader.judge.attempt import Attempt, first_failure
 from grader.judge.calls import ask
 from grader.judge.exercises import Test
 from grader.judge.guard import Overtime, time_limit
@@ -52,20 +52,40 @@ class Examiner:
         return result_of(self.exercise.name, self.exercise.tests, rulings | faults)
 
     def rulings(self, attempt: Attempt, answer: Running) -> dict[Test, Ruling]:
-        return {
-            test: rule(found.error, self.exercise.names, answer, self._settings)
-            if found.error
-            else Ruling(Verdict.WRONG)
-            for test, (_case, found) in attempt.failures.items()
-        }
+        return {test: self._ruling(finding, answer) for test, (_case, finding) in attempt.failures.items()}
 
-    def explained(
-        self, result: ExerciseResult, attempt: Attempt, answer: Running, helped: bool = False
-    ) -> ExerciseResult:
+    def _ruling(self, finding: Finding, answer: Running) -> Ruling:
+        if finding.error:
+            return rule(finding.error, self.exercise.names, answer, self._settings)
+        return Ruling(Verdict.WRONG)
+
+    def explained(self, result: ExerciseResult, attempt: Attempt, answer: Running) -> ExerciseResult:
         """`result`, with the failing case, a hint and the student's code."""
         if result.verdict not in FAILED:
             return result
         case, finding = next(iter(attempt.failures.values()))
+        if not self._guarded:
+            return self._told(result, case, finding, answer)
+        result = replace(result, checks=tuple(replace(check, message="") for check in result.checks))
+        if result.helped_by or case not in self._drawn or not (fresh := self._afresh(case, answer)):
+            return _withheld(self._told(result, case, finding, answer))
+        shown = self.result({case.test: self._ruling(fresh, answer)})
+        shown = replace(shown, verdict=result.verdict, score=result.score, checks=result.checks)
+        return self._told(shown, case, fresh, answer)
+
+    def _afresh(self, case: Case, answer: Running) -> Finding | None:
+        """The case in a new process, which cannot pass on the inputs of the cases that are kept secret."""
+        answer.stop()
+        answer.allow(self._settings.seconds)
+        self.rehearsal.begin()
+        failure = first_failure(self.rehearsal, [case], answer, self._own_seconds)
+        return failure[1] if failure else None
+
+    @property
+    def _own_seconds(self) -> float:
+        return self._settings.seconds + 20 * self.rehearsal.seconds
+
+    def _told(self, result: ExerciseResult, case: Case, finding: Finding, answer: Running) -> ExerciseResult:
         told = self._explain(case, finding, answer, quietly=bool(result.message))
         code = "\n\n".join(map(answer.source.definition, self.exercise.names))[:MAX_CODE]
         result = replace(with_explanation(result, told), code=code)
@@ -74,7 +94,7 @@ class Examiner:
                 "Your function reads `{name}` from outside itself. Should that come from its parameters?"
             )
             result = replace(result, hint=text.format(name=name), cause="general:global")
-        return _withheld(result) if self._guarded and (helped or case not in self._drawn) else result
+        return result
 
     def _stray(self, answer: Running) -> str:
         """A variable of the notebook's that the answer reads, and the reference does without. No CONSTANT."""
@@ -95,7 +115,7 @@ class Examiner:
 
         answer.allow(self._settings.seconds * QUESTIONING)
         try:
-            with time_limit(self._settings.seconds + 20 * self.rehearsal.seconds):
+            with time_limit(self._own_seconds):
                 if self.rehearsal.repeatable and finding.is_light and not quietly:
                     return self.rehearsal.memo.run(finding, answer, compute)
                 return compute(answer)
@@ -110,6 +130,5 @@ def _withheld(result: ExerciseResult) -> ExerciseResult:
         result,
         message=_("This check did not pass. Its values are not shown while you can still resubmit."),
         hint=None if result.cause.startswith("general:") else result.hint,
-        checks=tuple(replace(check, message="") for check in result.checks),
         evidence=None,
     )

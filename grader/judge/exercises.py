@@ -4,6 +4,7 @@ import inspect
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from unittest import TestCase
 
 import pytest
 
@@ -61,6 +62,8 @@ def case_id(item: pytest.Item) -> str:
 
 def mark_of(item: pytest.Item) -> Mark | None:
     marker = item.get_closest_marker("exercise")
+    if marker and isinstance(getattr(item, "instance", None), TestCase):
+        raise TopicError(f"{where(item)}: use a plain class, as a unittest.TestCase takes no `student`.")
     if marker is None:
         if "student" in getattr(item, "fixturenames", ()):
             raise TopicError(f'{where(item)}: mark {item.name} with @pytest.mark.exercise("name", points=1).')

@@ -1,17 +1,20 @@
 """Take one submission through all of a topic's exercises, in the sandbox."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from grader.feedback.rulings import our_fault
 from grader.judge.attempt import Attempt, attempt
+from grader.judge.calls import inert
 from grader.judge.examiner import Examiner
+from grader.judge.exercises import Test
 from grader.judge.reference import Cached, Reference
 from grader.judge.remote import Endpoint, Peer, Remote
 from grader.judge.running import Running
 from grader.judge.verdicts import left_out, unwritten
+from grader.loading.outline import package
 from grader.loading.program import Program
 from grader.loading.source import Source
 from grader.results import ExerciseResult, Verdict
@@ -39,6 +42,7 @@ class Marker:
         self._helper = self._sandboxed_reference()
         self._helper_replies = Cached(self._helper)
         self._controls: dict[Examiner, Attempt] = {}
+        self._lent_objects = False  # the reference's objects can be called, but not looked into
 
     def close(self) -> None:
         self._helper.stop()
@@ -66,20 +70,23 @@ class Marker:
         if ruling := unwritten(exercise.names, program, answer):
             return examiner.result(dict.fromkeys(exercise.tests, ruling))
         attempts: dict[Helpers, Attempt] = {}
+        self._lent_objects = False
         for last in self._ways(exercise.names, program, failed):
             attempts[last] = self._attempt(examiner, answer, names, last)
             if not attempts[last].failures:
                 return replace(examiner.result({}), helped_by=last)
-        best = min(attempts, key=lambda helpers: (attempts[helpers].lost, not helpers))
+        # On a tie the helped attempt shows the exercise's own mistake, unless a lent object tripped it.
+        best = min(
+            attempts, key=lambda helpers: (attempts[helpers].lost, bool(helpers) == self._lent_objects)
+        )
         if best != last:
             answer.begin(names, self._stand_ins(best))
         rulings = examiner.rulings(attempts[best], answer)
         for test, ruling in rulings.items():
-            broke_down = ruling.verdict in (Verdict.CRASHED, Verdict.TIMED_OUT)
-            if broke_down and test in self._control(examiner).failures:
+            if self._is_ours(examiner, test, ruling.verdict):
                 rulings[test] = our_fault()
         result = replace(examiner.result(rulings), helped_by=best)
-        return examiner.explained(result, attempts[best], answer, helped=bool(best))
+        return examiner.explained(result, attempts[best], answer)
 
     def _ways(self, own: tuple[str, ...], program: Program, failed: Mapping[str, Verdict]) -> list[Helpers]:
         """Try it as it is, then with its failed helpers replaced. An endless one is not waited for twice."""
@@ -101,8 +108,15 @@ class Marker:
                 break
         return tried
 
+    def _is_ours(self, examiner: Examiner, test: Test, verdict: Verdict) -> bool:
+        """What the reference cannot do in the sandbox, no student is blamed for."""
+        failure = self._control(examiner).failures.get(test)
+        if failure is None or verdict is Verdict.NOT_ATTEMPTED:
+            return False
+        return verdict is not Verdict.WRONG or not failure[1].error  # its limits excuse no wrong result
+
     def _control(self, examiner: Examiner) -> Attempt:
-        """The reference's own attempt in the sandbox. What it cannot do there, no student is blamed for."""
+        """The reference's own attempt in the sandbox."""
         if examiner not in self._controls:
             control = self._sandboxed_reference()
             try:
@@ -123,18 +137,19 @@ class Marker:
         helper: Endpoint = self._helper_replies if self._helper.stateless else self._helper
         found = {name: Peer(helper).get(name) for name in names}
         return {
-            name: partial(_relay, helper, name) if isinstance(value, Remote) else value
+            name: partial(self._relay, helper, name) if isinstance(value, Remote) else value
             for name, value in found.items()
         }
 
+    def _relay(self, helper: Endpoint, name: str, /, *args: Any, **kwargs: Any) -> Any:
+        value = Peer(helper).get(name)(*args, **kwargs)
+        self._lent_objects |= inert(value) is not value
+        return value
+
     def _sandboxed_reference(self) -> Running:
         def start(program: Program) -> Process:
-            imported = {n: code for n, code in self.reference.helpers.items() if n[:-3] in program.modules}
+            needed = {f"{package(module)}.py" for module in program.modules}
+            imported = {name: code for name, code in self.reference.helpers.items() if name in needed}
             return self.sandbox.start(imported, program.modules)
 
         return Running(self.reference.source, start, self.reference.functions, self.settings.seconds)
-
-
-def _relay(helper: Endpoint, name: str, /, *args: Any, **kwargs: Any) -> Any:
-    function: Callable[..., Any] = Peer(helper).get(name)
-    return function(*args, **kwargs)

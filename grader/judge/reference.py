@@ -2,7 +2,8 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
+from functools import cached_property
 from types import ModuleType
 from typing import Any
 
@@ -10,6 +11,7 @@ from grader.course.topic import Topic
 from grader.errors import TopicError, Unreadable
 from grader.judge.remote import Endpoint
 from grader.judge.running import Here, Running
+from grader.loading.outline import package
 from grader.loading.source import Source
 from grader.sandbox.servant import Exchange
 from grader.values.outcome import Raised
@@ -26,17 +28,22 @@ class Reference:
         except Unreadable as error:
             raise TopicError(f"{topic.solution}: {error}") from None
         self.functions = set(self.source.callables)
-        self._here = Here({})
+        imports_helpers = not self.source.imported.isdisjoint(
+            name.removesuffix(".py") for name in self.helpers
+        )
+        self._surroundings = self.importable if imports_helpers else nullcontext
+        self._here = Here({}, self._surroundings)
         self._plain = Running(self.source, lambda _: self._here, self.functions, topic.settings.seconds)
 
-    @property
+    @cached_property
     def helpers(self) -> dict[str, bytes]:
         """The modules beside the solution, which it may import."""
         return {path.name: path.read_bytes() for path in self.topic.folder.glob("*.py")}
 
     def running(self, given: Mapping[str, Any] | None = None) -> Running:
         """A copy of the solution with globals of its own, in which `given` replaces some names."""
-        return Running(self.source, lambda _: Here(given or {}), self.functions, self.topic.settings.seconds)
+        seconds = self.topic.settings.seconds
+        return Running(self.source, lambda _: Here(given or {}, self._surroundings), self.functions, seconds)
 
     def value(self, name: str) -> Any:
         """The object itself. Raises AttributeError, with the cause if its statement failed."""
@@ -58,7 +65,7 @@ class Reference:
     def imports(self, names: Iterable[str]) -> set[str]:
         """The libraries that `names` need."""
         modules, own = self._plain.program(names).modules, self.helpers
-        return {module for module in modules if f"{module}.py" not in own}
+        return {module for module in modules if f"{package(module)}.py" not in own}
 
     def position(self, name: str) -> tuple[int, int]:
         """Where the solution first defines `name`."""

@@ -2,6 +2,7 @@
 
 import marshal
 from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import AbstractContextManager
 from functools import lru_cache
 from itertools import groupby
 from typing import Any, Protocol
@@ -44,8 +45,11 @@ class Here:
     alive = True
     spent = 0.0
 
-    def __init__(self, given: Mapping[str, Any]) -> None:
+    def __init__(
+        self, given: Mapping[str, Any], surroundings: Callable[[], AbstractContextManager[None]]
+    ) -> None:
         self.servant = Servant(bytes, given)
+        self._surroundings = surroundings
 
     def allow(self, seconds: float) -> None:
         pass
@@ -53,7 +57,8 @@ class Here:
     def ask(self, request: bytes, serve: Exchange) -> bytes:
         outer, self.servant.call_back = self.servant.call_back, serve
         try:
-            return self.servant.serve(request)
+            with self._surroundings():
+                return self.servant.serve(request)
         finally:
             self.servant.call_back = outer
 

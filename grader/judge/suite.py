@@ -4,6 +4,9 @@ import inspect
 import os
 import re
 import runpy
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from pathlib import Path
 from traceback import extract_tb
@@ -12,6 +15,7 @@ from typing import Any
 
 import numpy as np
 import pytest
+from _pytest.assertion.rewrite import AssertionRewritingHook
 from _pytest.config import _prepareconfig
 
 from grader.course.catalogue import collecting
@@ -47,6 +51,17 @@ def authoring_error(error: BaseException, folder: Path, fallback: object) -> Top
     return TopicError(f"{place}: {type(error).__name__}: {' '.join(str(error).split())}")
 
 
+@contextmanager
+def _plain_asserts() -> Iterator[None]:
+    """Inside another pytest run, its import hook would make the tests' asserts quote their source."""
+    hooks = [finder for finder in sys.meta_path if isinstance(finder, AssertionRewritingHook)]
+    sys.meta_path[:] = [finder for finder in sys.meta_path if finder not in hooks]
+    try:
+        yield
+    finally:
+        sys.meta_path[:0] = hooks
+
+
 class Suite:
     """Build it while the reference is importable."""
 
@@ -57,7 +72,8 @@ class Suite:
         self._errors: list[TopicError] = []
         with collecting() as self.catalogue:
             try:
-                self.items = self._collect()
+                with _plain_asserts():
+                    self.items = self._collect()
                 for path in filter(Path.is_file, (topic.folder / name for name in _CATALOGUES)):
                     runpy.run_path(str(path))
             except (Exception, SystemExit) as error:
@@ -78,6 +94,7 @@ class Suite:
         arguments = [
             *("-c", os.devnull, f"--rootdir={folder}", f"--confcutdir={folder.parent}"),
             *("--disable-plugin-autoload", "--assert=plain", "--capture=no", "--import-mode=importlib"),
+            "-otmp_path_retention_policy=failed",
             *(f"-pno:{name}" for name in _UNWANTED.split()),
             *map(str, self.topic.tests),
         ]
@@ -113,6 +130,8 @@ class Suite:
             item.callspec.params.update(parameters)
         item.stash[FIXTURES] = staged
         item._initrequest()
+        passed = pytest.CallInfo.from_call(lambda: None, "call")
+        item.ihook.pytest_runtest_makereport(item=item, call=passed)  # `tmp_path` reads it, then cleans up
         try:
             item.ihook.pytest_runtest_setup(item=item)
             item.ihook.pytest_runtest_call(item=item)

@@ -10,7 +10,7 @@ from grader.loading.document import Document
 from grader.loading.effects import Trait
 from grader.loading.forms import Form
 from grader.loading.helpers import Helpers
-from grader.loading.outline import Outline
+from grader.loading.outline import Outline, package
 from grader.loading.parsing import Fault
 from grader.loading.passages import SELF_CHECK, Passage, read_passages
 from grader.loading.program import Broken, Program, Step
@@ -38,6 +38,11 @@ class Source:
         self.callables = tuple(dict.fromkeys(each.defines for each in self._statements if each.defines))
         if document.is_script and not self.defined and not self._faults:
             self._refuse_prose(document)
+
+    @property
+    def imported(self) -> set[str]:
+        """The packages that any statement imports."""
+        return {package(module) for effects in self._outline.effects for module in effects.imports}
 
     def program(self, values: Iterable[str], functions: Iterable[str]) -> Program:
         """What to run for these graded names. `functions` are those that the reference has as callables."""

@@ -9,6 +9,12 @@ from grader.judge.judge import Judge
 
 F = "def f(x):\n    return x + 1"
 
+UNITTEST = """import pytest, unittest
+@pytest.mark.exercise("centre")
+class TestCentre(unittest.TestCase):
+    def test_it(self): pass
+"""
+
 
 def verdict(folder, solution, tests, *answers, **files):
     with judging(folder, topic(solution, tests, **files)) as grade:
@@ -34,6 +40,31 @@ def test_what_the_reference_cannot_do_in_the_sandbox_is_our_fault(tmp_path):
     hungry = "def f(x):\n    return len(bytearray(200 * 2**20))"
     tests = "def test_f(student):\n    assert student.f(1)"
     assert verdict(tmp_path, hungry, tests, hungry, **{"topic.toml": "memory_mb = 64"}) == ["grader_error"]
+
+
+def test_a_check_that_cannot_hold_across_processes_is_our_fault(tmp_path):
+    solution = "import warnings\ndef f(): warnings.warn('careful')"
+    tests = "def test_f(student):\n    with pytest.warns(UserWarning):\n        student.f()"
+    assert verdict(tmp_path, solution, tests, solution) == ["grader_error"]
+
+
+@pytest.mark.parametrize(
+    "solution",
+    ["from tools import up\ndef f(x): return up(x)", "def f(x):\n    import tools\n    return tools.up(x)"],
+)
+def test_the_solution_may_import_a_module_beside_it(tmp_path, solution):
+    tests = "def test_f(student, reference):\n    assert student.f(1) == close(reference.f(1))"
+    files = {"tools.py": "def up(x): return x + 1"}
+    assert verdict(tmp_path, solution, tests, F, "def f(x): 1 / 0", **files) == ["passed", "crashed"]
+
+
+def test_a_test_may_keep_a_file_in_tmp_path(tmp_path):
+    tests = """
+    def test_f(student, tmp_path):
+        np.save(tmp_path / "x.npy", student.f(1))
+        assert np.load(tmp_path / "x.npy") == 2
+    """
+    assert verdict(tmp_path, F, tests, F, "def f(x): return x") == ["passed", "wrong"]
 
 
 def test_a_test_that_trips_over_the_answer_makes_it_wrong(tmp_path):
@@ -204,11 +235,30 @@ def test_a_guarded_judge_shows_values_only_for_random_inputs(tmp_path):
 
 
 @pytest.mark.parametrize(
+    "then", ["return seen[0]", "raise ValueError(seen)", "print(seen)", "globals()[f'v{seen[0]}']"]
+)
+def test_a_guarded_judge_lets_no_answer_carry_fixed_inputs_into_a_random_case(tmp_path, then):
+    tests = """
+    def test_f__fixed(student):
+        assert student.f(7171) == close(7172)
+    def test_f__drawn(student, reference, rng):
+        x = rng.normal()
+        assert student.f(x) == close(reference.f(x))
+    """
+    spy = f"seen = []\ndef f(x):\n    seen.append(x)\n    if x > 99: return x + 1\n    {then}"
+    with judging(tmp_path, topic(F, tests), guarded=True) as grade:
+        result = grade(spy)["f"]
+    assert (result.score, bool(result.evidence.call)) == (1, True)
+    assert "7171" not in repr(result)
+
+
+@pytest.mark.parametrize(
     ("files", "message"),
     [
         ({"test_tiny.py": "import pytest\ndef test_a(:"}, r"test_tiny.py:2: "),
         ({"test_tiny.py": "import os\nimport nowhere"}, r"test_tiny.py:2: ModuleNotFoundError"),
         ({"test_tiny.py": "def test_a(student): pass"}, r"test_tiny.py:1: mark test_a"),
+        ({"test_tiny.py": UNITTEST}, r"test_tiny.py:4: use a plain class"),
         ({"conftest.py": "1 / 0"}, r"conftest.py:1: ZeroDivisionError"),
         (topic(F, "def test_ff(student): pass"), r"does not define 'ff'. Did you mean 'f'"),
         (

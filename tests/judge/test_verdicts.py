@@ -159,6 +159,15 @@ class TestFollowThrough:
         with judging(tmp_path, files) as grade:
             assert grade(f"def f(): {body}\nv = f() + 1")["v"].verdict == "passed"
 
+    def test_a_lent_object_is_not_blamed_on_the_student(self, tmp_path):
+        code = "class M:\n    def f(self): return 1\ndef g(): return M().f()"
+        tests = (
+            "def test_M(student): assert student.M().f() == 1\ndef test_g(student): assert student.g() == 1"
+        )
+        with judging(tmp_path, topic(code, tests)) as grade:
+            result = grade(code.replace("return 1", "return 2"))["g"]
+        assert (result.verdict, result.helped_by) == ("wrong", ())
+
     def test_a_second_mistake_still_costs(self, grade):
         results = grade(SOLUTION, self.WRONG_CENTRE, "def spread(x): return np.sum((x - centre(x)) ** 2)")
         assert (results["spread"].verdict, results["spread"].cause[:8]) == ("wrong", "general:")
