@@ -50,24 +50,31 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     return parser.parse_args(argv or ["--help"])
 
 
+def _complain(message: str) -> None:
+    from grader.intake.files import printable
+
+    print("grader:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # we use the cores for students, not for matrices
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            is_c_locale = stream.encoding == "ascii"  # its terminal most likely shows UTF-8 all the same
+            stream.reconfigure(encoding="utf-8" if is_c_locale else None, errors="backslashreplace")
     try:
         args = parse(sys.argv[1:] if argv is None else argv)
         return int(args.run(args))
     except GradewellError as error:
-        print(f"grader: {error}", file=sys.stderr)
+        _complain(str(error))
         return error.status
     except BrokenPipeError:  # piped into `head`, say
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
-        print(f"grader: {where}{error.strerror or error}", file=sys.stderr)
+        _complain(f"{where}{error.strerror or error}")
         return 2 if isinstance(error, FileNotFoundError | NotADirectoryError | IsADirectoryError) else 1
     except KeyboardInterrupt:
-        print("grader: interrupted. Run the same command to carry on.", file=sys.stderr)
+        _complain("interrupted. Run the same command to carry on.")
         return 130
