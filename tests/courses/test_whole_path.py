@@ -19,6 +19,7 @@ def released(course):
 def test_both_topics_pass_verify(released):
     done = grader("verify", "--seeds", 2, cwd=released)
     assert (done.returncode, done.stdout.count(": verified")) == (0, 2), done.stdout
+    assert "ok    every name in forbid exists" in done.stdout
 
 
 def test_a_student_checks_mends_and_hands_in_a_frame(released, tmp_path):

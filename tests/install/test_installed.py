@@ -13,10 +13,10 @@ import pytest
 from support import ROOT
 from uv import find_uv_bin
 
-OWN = ("PYTHONPATH", "VIRTUAL_ENV", "JUPYTER_PATH")  # these could lead back to the checkout
-ENVIRONMENT = {name: value for name, value in os.environ.items() if name not in OWN} | {
-    "UV_PYTHON_DOWNLOADS": "never"
-}
+# A new user has none of these: three could lead back to the checkout, and the last makes every start slow.
+OWN = ("PYTHONPATH", "VIRTUAL_ENV", "JUPYTER_PATH", "PYTHONDONTWRITEBYTECODE")
+ENVIRONMENT = {name: value for name, value in os.environ.items() if name not in OWN}
+ENVIRONMENT["UV_PYTHON_DOWNLOADS"] = "never"
 
 
 def run(*command, cwd, status=0):

@@ -28,11 +28,13 @@ def _tests(topic: Topic, seeds: Sequence[int]) -> list[Claim]:
 def _notebooks(topic: Topic, _seeds: Sequence[int]) -> list[Claim]:
     from grader.authoring.release.publish import edition_of
     from grader.authoring.verify.agreement import self_check_agrees
+    from grader.authoring.verify.forbidden import forbidden_names_exist
     from grader.authoring.verify.notebooks import lesson_runs, stub_claims
 
     claims = [lesson_runs(topic)]
     with edition_of(topic) as edition:
-        return [*claims, *stub_claims(edition), self_check_agrees(edition)]
+        claims += [*stub_claims(edition), self_check_agrees(edition)]
+    return [*claims, forbidden_names_exist(topic.settings.forbid)] if topic.settings.forbid else claims
 
 
 def _apart(part: Part, topic: Topic, seeds: Sequence[int]) -> list[Claim]:
