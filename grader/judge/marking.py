@@ -71,7 +71,7 @@ class Marker:
             return examiner.result(dict.fromkeys(exercise.tests, ruling))
         attempts: dict[Helpers, Attempt] = {}
         self._lent_objects = False
-        for last in self._ways(exercise.names, program, failed):
+        for last in self._ways(examiner, program, failed):
             attempts[last] = self._attempt(examiner, answer, names, last)
             if not attempts[last].failures:
                 return replace(examiner.result({}), helped_by=last)
@@ -88,9 +88,10 @@ class Marker:
         result = replace(examiner.result(rulings), helped_by=best)
         return examiner.explained(result, attempts[best], answer)
 
-    def _ways(self, own: tuple[str, ...], program: Program, failed: Mapping[str, Verdict]) -> list[Helpers]:
+    def _ways(self, examiner: Examiner, program: Program, failed: Mapping[str, Verdict]) -> list[Helpers]:
         """Try it as it is, then with its failed helpers replaced. An endless one is not waited for twice."""
-        reached = frozenset().union(*(program.uses.get(name, ()) for name in own))
+        own, asked = examiner.exercise.names, examiner.rehearsal.names  # its tests may call other answers
+        reached = asked.union(*(program.uses[name] for name in asked))
         helpers = tuple(name for name in failed if name in reached and name not in own)
         if not (helpers and self.settings.follow_through):
             return [()]

@@ -50,7 +50,11 @@ def rule(error: Raised | Stopped, names: tuple[str, ...], answer: Running, setti
 
 
 def _not_found(name: str, answer: Running) -> Ruling:
-    return not_found(name, answer.source.defined.difference(answer.functions))
+    ruling = not_found(name, answer.source.defined.difference(answer.functions))
+    if answer.source.is_nested(name):
+        text = _("Your `{name}` is inside a class or another function. Define it on its own, unindented.")
+        return replace(ruling, hint=Hint(text.format(name=name), "general:nested"))
+    return ruling
 
 
 def _undefined(why: Raised | Stopped) -> str:

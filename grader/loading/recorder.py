@@ -104,6 +104,8 @@ class Recorder:
             root = root.value
         if isinstance(root, ast.Name) and (isinstance(target, ast.Attribute) or root is not target.value):
             seen.patches.add(root.id)
+        elif isinstance(target, ast.Attribute):
+            seen.patches.add(BORROWED)
         if last_name(root) in ("cls", "type"):
             self.total.traits.add(Trait.KEEPS_STATE)
 

@@ -100,6 +100,10 @@ class Source:
         variables = outline.data | self.defined.intersection(suspects)
         return (read & variables).difference(outline.functions, outline.imported, self.callables)
 
+    def is_nested(self, name: str) -> bool:
+        """Whether a class or a function has a `def` of this name inside it."""
+        return any(name in effects.functions - effects.binds for effects in self._outline.effects)
+
     def is_overwritten(self, name: str) -> bool:
         """Whether a blank definition has a written one above it, as when a stub was duplicated."""
         binders = (self._statements[position] for position in self._outline.binders.get(name, []))

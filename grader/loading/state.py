@@ -20,8 +20,10 @@ def is_stateless(program: Outline, functions: Collection[str]) -> bool:
         lasting = effects.traits - {Trait.RESTLESS}
         if statement.form is Form.IMPORT:
             lasting.discard(Trait.WRITES_ANYTHING)
+        is_class = statement.defines and statement.defines not in effects.functions  # it stores into `self`
         if (
             lasting
+            or (BORROWED in effects.patches and not is_class)  # it may have been handed a library
             or not program.are_known(effects.imports, vocabulary.CALM)
             or any(
                 is_global_stream(each) or each.rpartition(".")[2] in _UNSETTLING for each in effects.imports

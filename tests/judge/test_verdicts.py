@@ -85,6 +85,11 @@ def test_a_misspelt_name_is_pointed_out(grade):
     assert (result.verdict, "duoble" in result.hint) == ("not_attempted", True)
 
 
+def test_an_answer_inside_a_class_is_pointed_out(grade):
+    result = grade("class Model:\n    def double(self, x): return 2 * x", "def centre(x): pass")["double"]
+    assert (result.verdict, result.cause) == ("not_attempted", "general:nested")
+
+
 def test_a_stub_below_an_answer_is_pointed_out(grade):
     result = grade(SOLUTION, "def double(x):\n    raise NotImplementedError")["double"]
     assert (result.verdict, result.cause) == ("not_attempted", "general:overwritten")
@@ -111,6 +116,12 @@ def test_an_exercise_is_not_touched_by_what_an_earlier_one_did(grade):
         "def centre(x):\n    factor[0] = 5\n    return x.mean()",
     )
     assert verdicts(results) == RIGHT
+
+
+@pytest.mark.parametrize("harm", ["np.add = 0", "[np][0].add = 0", "spoil(np)"])
+def test_nor_by_what_it_did_to_a_library(grade, harm):
+    helpers = "def spoil(library): library.add = 0\ndef double(x): return np.add(x, x)"
+    assert verdicts(grade(SOLUTION, helpers, f"def centre(x):\n    {harm}\n    return x.mean()")) == RIGHT
 
 
 def test_a_student_is_not_touched_by_what_an_earlier_one_did(grade):
@@ -158,6 +169,15 @@ class TestFollowThrough:
         files = topic("def f(): return 2\nv = f() + 1", tests, **{"topic.toml": "seconds = 0.2"})
         with judging(tmp_path, files) as grade:
             assert grade(f"def f(): {body}\nv = f() + 1")["v"].verdict == "passed"
+
+    def test_a_test_may_feed_one_answer_into_another(self, tmp_path):
+        tests = """
+        def test_f(student): assert student.f() == 1
+        def test_g(student): assert student.g(student.f()) == 2
+        """
+        with judging(tmp_path, topic("def f(): return 1\ndef g(x): return 2 * x", tests)) as grade:
+            right, wrong = (grade(f"def f(): return 5\ndef g(x): return {k} * x")["g"] for k in (2, 3))
+        assert (right.verdict, right.helped_by, wrong.verdict) == ("passed", ("f",), "wrong")
 
     def test_a_lent_object_is_not_blamed_on_the_student(self, tmp_path):
         code = "class M:\n    def f(self): return 1\ndef g(): return M().f()"
