@@ -1,6 +1,7 @@
 """The tests as the peers run them: in the kernel, without pytest, the reference's results known."""
 
 import pickle
+import warnings
 from copy import deepcopy
 from functools import cache
 from importlib import import_module
@@ -66,7 +67,8 @@ class Suite:
         total = 0.0
         for test, worth in points.items():
             try:
-                self.run(test, names)
+                with warnings.catch_warnings(action="ignore"):  # nbgrader fails a cell that writes to stderr
+                    self.run(test, names)
             except Exception as error:
                 print(test, repr(error))
             else:
