@@ -57,9 +57,9 @@ def test_it_gives_the_final_grades_verdicts_and_hints(tmp_path, setup, capsys):
     words = {"passed": "Passed", "wrong": "Wrong", "crashed": "Crashed", "not_attempted": "Not attempted"}
     with judging(tmp_path, FILES) as grade:
         for code in ANSWERS:
-            names = {}
-            exec(f"{setup}\n{SOLUTION}\n{code}", names)
-            for result in list(grade(SOLUTION, code).values())[:3]:
+            names, rest = {}, SOLUTION.partition("def double")[0] if "double" in code else SOLUTION
+            exec(f"{setup}\n{rest}\n{code}", names)
+            for result in list(grade(rest, code).values())[:3]:
                 names["check"](result.name)
                 shown = capsys.readouterr().out
                 assert f"{result.name}: {words[result.verdict]}" in shown, code
