@@ -37,14 +37,13 @@ class Cluster:
         self.address: str = json.loads(card.read_bytes())["address"]
 
     def add_worker(
-        self, threads: int = 1, env: Mapping[str, str] = {}, prefix: Sequence[str] = ()
+        self, threads: int = 1, env: Mapping[str, str] = {}, prefix: Sequence[str] = (), nanny: bool = False
     ) -> subprocess.Popen[bytes]:
-        """Without a nanny, so that a killed worker stays dead."""
+        """Without a nanny, a killed worker stays dead."""
         log, joined = self.folder / "log", b"Registered to:"
         before = log.read_bytes().count(joined)
-        self.workers.append(
-            self._start("worker", self.address, f"--nthreads={threads}", "--no-nanny", env=env, prefix=prefix)
-        )
+        options = f"--nthreads={threads}", "--nanny" if nanny else "--no-nanny"
+        self.workers.append(self._start("worker", self.address, *options, env=env, prefix=prefix))
         wait_until(lambda: log.read_bytes().count(joined) > before)
         return self.workers[-1]
 

@@ -26,7 +26,7 @@ SLOW = "__import__('time').sleep(0.2) or sum(xs) / len(xs)"
 @pytest.fixture(scope="module")
 def shared(tmp_path_factory):
     with Cluster(tmp_path_factory.mktemp("cluster")) as cluster:
-        cluster.add_worker(threads=2)
+        cluster.add_worker(threads=2, nanny=True)
         yield cluster
 
 
