@@ -21,6 +21,8 @@ OVERRUN_WEIGHT = 4  # endless loops use up the allowance sooner than work that e
 MOMENT = 0.1
 IMPORT_SECONDS = 30  # a slow library is not the student's fault
 
+Failures = dict[Step, Raised | Stopped]
+
 _GET = encode(("get", None))[:-1]
 
 
@@ -84,7 +86,8 @@ class Running:
         forbid: tuple[str, ...] = (),
     ) -> None:
         self.source = source
-        self.failures: dict[Step, Raised | Stopped] = {}
+        self.own_failures: Failures = {}  # of the statements, when nothing is replaced
+        self._failures: dict[frozenset[str], Failures] = {frozenset(): self.own_failures}
         self.lost: Stopped | None = None  # why the last host ended early
         self.stand_ins: list[Callable[..., Any]] = []
         self._start, self.functions, self._seconds, self._forbid = start, functions, seconds, forbid
@@ -97,7 +100,6 @@ class Running:
         self._spoilt = False  # the host has run something that may leave traces
         self._left = seconds
         self._allowance = ALLOWANCE * seconds
-        self._left_out: dict[frozenset[str], set[Step]] = {}  # by the stand-ins: with others, it may end
         self._suspicious = False  # a process was lost, so even definitions are sent one at a time
 
     def program(self, names: Iterable[str]) -> Program:
@@ -106,6 +108,11 @@ class Running:
             functions = {name for name in names if name in self.functions}
             self._programs[names] = self.source.program(names - functions, functions)
         return self._programs[names]
+
+    @property
+    def failures(self) -> Failures:
+        """With the present stand-ins. A statement that failed or never ended may do well with others."""
+        return self._failures.setdefault(frozenset(self._replaced), {})
 
     @property
     def stateless(self) -> bool:
@@ -174,7 +181,7 @@ class Running:
         if self._done is None:
             self._done = set()
             peer.outcome("", encode(("begin", dict(self._replaced), self._forbid), peer.export))
-        left_out = self._left_out.setdefault(frozenset(self._replaced), set())
+        left_out = {step for step, why in self.failures.items() if isinstance(why, Stopped)}
         steps = [step for step in program.steps if step not in self._done and step not in left_out]
         for together, group in groupby(steps, lambda step: step.quick and not self._suspicious):
             for batch in [list(group)] if together else [[step] for step in group]:
@@ -201,7 +208,6 @@ class Running:
             self._allowance -= OVERRUN_WEIGHT * max(host.spent, MOMENT)
             self._suspicious = True
             if len(steps) == 1:
-                self._left_out[frozenset(self._replaced)].add(steps[0])
                 self.failures[steps[0]] = stopped
             if self._allowance < -2 * GRACE * self._seconds:
                 raise

@@ -114,8 +114,8 @@ def _brief(error: Raised) -> str:
 def left_out(answer: Running) -> tuple[str, ...]:
     """Notes on the first few statements that loading went on without."""
     notes = []
-    lost = {name for step in answer.failures for name in step.binds}
-    for step, why in answer.failures.items():
+    lost = {name for step in answer.own_failures for name in step.binds}
+    for step, why in answer.own_failures.items():
         if _undefined(why) in lost and _undefined(why) not in step.binds:
             continue  # it only follows from another
         if isinstance(why, Raised) and why.kinds[0] == "NotImplementedError":
