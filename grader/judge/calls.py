@@ -37,6 +37,11 @@ def call_of(event: Event, functions: Sequence[Callable[..., Any]]) -> tuple[Call
     return call, alone and operation in ("get", "call")
 
 
+def calls_back(call: Call) -> bool:
+    """Whether an argument is a function of the test's, which may be called back thousands of times."""
+    return call not in _requests
+
+
 def ask(endpoint: Endpoint, call: Call) -> Outcome | None:
     """Make a call. Objects come back as bare handles, so nothing that looks at them can reach the process."""
     peer = Peer(endpoint)

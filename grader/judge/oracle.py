@@ -8,8 +8,9 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from grader.course.catalogue import Answer
+from grader.feedback.inquiry import SMALLEST
 from grader.feedback.observation import Call, Example, Failure
-from grader.judge.calls import ask, call_of, inert
+from grader.judge.calls import ask, call_of, calls_back, inert
 from grader.judge.reference import Reference
 from grader.judge.rehearsal import Case, Rehearsal
 from grader.judge.remote import Event, Remote
@@ -76,9 +77,10 @@ class Oracle:
 
     @cached_property
     def examples(self) -> Sequence[Example]:
-        return [
-            each for found in self.by_case.values() for each in found if each and each.call.name == self.name
-        ]
+        found = (each for examples in self.by_case.values() for each in examples)
+        own = [each for each in found if each and each.call.name == self.name]
+        cheap = [each for each in own if not calls_back(each.call)]
+        return cheap if len(cheap) >= SMALLEST else own
 
     def failure(self, case: Case, finding: Finding) -> Failure:
         event = finding.event

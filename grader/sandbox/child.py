@@ -1,5 +1,6 @@
 """The life of the process that runs a student's code."""
 
+import math
 import os
 import site
 import socket
@@ -9,6 +10,8 @@ import warnings
 from contextlib import suppress
 from typing import NoReturn
 
+import numpy as np
+
 from grader.sandbox.channel import Channel
 from grader.sandbox.servant import Servant
 
@@ -16,8 +19,21 @@ from grader.sandbox.servant import Servant
 def prepare() -> None:
     """What every child wants, done once in the process that it is forked from."""
     site.setquit()
+    _restore_numpy_names()
     warnings.simplefilter("ignore")
     sys.setrecursionlimit(3000)  # as in a Jupyter kernel
+
+
+def _restore_numpy_names() -> None:
+    """A student's numpy may be older than ours, and what ran there must not fail over a mere spelling."""
+    renamed = {"trapz": "trapezoid", "mat": "asmatrix", "product": "prod", "cumproduct": "cumprod"}
+    renamed |= {"row_stack": "vstack", "float_": "float64", "NaN": "nan", "Inf": "inf", "infty": "inf"}
+    names = vars(np)
+    for old, new in renamed.items():
+        if old not in names:
+            names[old] = names[new]
+            np.__all__.append(old)
+    names.update(float=float, int=int, math=math)
 
 
 def enter(scratch: str) -> None:

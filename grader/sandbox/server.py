@@ -102,8 +102,9 @@ def _warm_up() -> None:
         solve(square @ square)
     servant, step = Servant(bytes), marshal.dumps(compile("import numpy\nf = numpy.add", "<warm-up>", "exec"))
     for _ in range(30):
-        for request in (("begin", {}, ()), ("run", [step]), ("finish", ["f"])):
-            servant.serve(encode(request))
+        servant.serve(encode(("begin", {}, ())))
+        servant.serve(encode(("run", [step])))
+        servant.serve(encode(("finish", ["f"])))
         servant.serve(encode(("call", Handle("f", ""), (square, 1.0), {})))
 
 

@@ -10,7 +10,7 @@ from grader.feedback.observation import Call
 from grader.feedback.rulings import Ruling, not_begun
 from grader.judge.calls import ask
 from grader.judge.running import Running
-from grader.judge.verdicts import rule
+from grader.judge.verdicts import rule, unwritten
 from grader.loading.document import Document
 from grader.loading.source import Source
 from grader.sandbox.launch import Trusting
@@ -37,8 +37,8 @@ class Saved:
         self._replaced: Mapping[str, Any] | None = None
 
     def unready(self, exercise: RecordedExercise) -> Ruling | None:
-        if self.running.program(self.names).blank.issuperset(exercise.names):
-            return not_begun(exercise.names)
+        if ruling := unwritten(exercise.names, self.running.program(self.names), self.running):
+            return ruling
         outcomes = (self.ask(Call(name, None)) for name in exercise.names)
         return next((self.rule(o, exercise) for o in outcomes if not o or o.error), None)
 

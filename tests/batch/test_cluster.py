@@ -71,7 +71,8 @@ def test_results_and_reports_are_those_of_a_local_run_and_nothing_stays(course, 
     for report in (course / "local" / "reports").iterdir():
         assert (course / "out" / "reports" / report.name).read_bytes() == report.read_bytes()
     assert not traces(shared)
-    assert not psutil.Process(shared.workers[0].pid).children()
+    descendants = psutil.Process(shared.workers[0].pid).children(recursive=True)
+    assert all("multiprocessing" in " ".join(process.cmdline()) for process in descendants)  # the nanny's
 
 
 def test_the_workers_copy_of_the_topic_is_closed_to_other_users_and_to_students(judge, shared):

@@ -22,6 +22,7 @@ def grade(tmp_path_factory):
         ("for _ in range(100): print('x' * 2_000_000)\n    return 2 * x", "passed"),
         ("import pandas; return pandas.Series(x) * 2", "passed"),
         ("down = lambda n: down(n - 1) if n else 2; return down(2500) * x", "passed"),
+        ("return np.float(np.trapz([1, 1, 1])) * np.product(np.mat([[1]])) * x", "passed"),
         ("np.random.seed(0); return 2 * x", "passed"),
         ("return 2 * x\n    raise NotImplementedError", "passed"),
         ("return 3 * x", "wrong"),
