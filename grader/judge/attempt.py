@@ -49,6 +49,8 @@ def first_failure(
     try:
         with time_limit(own_seconds):
             for case in cases:
+                if cases[1:2] == [case]:  # most wrong answers have failed by now
+                    answer.ask_ahead(rehearsal.lone_calls[case.test])
                 if finding := rehearsal.judge(case, answer):
                     if _cause(finding) == "memory":
                         answer.stop()  # it may still hold what it took

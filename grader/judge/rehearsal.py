@@ -52,6 +52,12 @@ class Rehearsal:
             self.reference = Cached(self._running)
             for cases in self.cases.values():
                 cases.sort(key=lambda case: case.size)
+        self.lone_calls = {test: self._lone_calls(cases[1:]) for test, cases in self.cases.items()}
+
+    def _lone_calls(self, cases: list[Case]) -> list[bytes]:
+        """The requests that are a whole case. Only those hold nothing that the reference has answered."""
+        peers = [case.rehearsed.student for case in cases if self.repeatable]
+        return [peer.events[0].request for peer in peers if peer.is_light and len(peer.events) == 1]
 
     def _rehearse(self, test: Test, stand_in: Endpoint) -> None:
         folder = self.suite.topic.folder

@@ -2,7 +2,7 @@
 
 import marshal
 from collections.abc import Callable, Collection, Iterable, Mapping
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from functools import lru_cache
 from itertools import groupby
 from typing import Any, Protocol
@@ -10,7 +10,7 @@ from typing import Any, Protocol
 from grader.judge.remote import Peer
 from grader.loading.program import Program, Step
 from grader.loading.source import Source
-from grader.sandbox.process import Stopped
+from grader.sandbox.process import Process, Stopped
 from grader.sandbox.servant import Exchange, Servant
 from grader.values.outcome import Handle, Outcome, Raised
 from grader.values.wire import decode, encode
@@ -97,6 +97,8 @@ class Running:
         self._host: Host | None = None
         self._done: set[Step] | None = None  # the steps that have run since the host began afresh
         self._known: dict[bytes, bytes] | None = None  # None until the wanted names are loaded
+        self._early: dict[bytes, bytes] = {}  # replies that were obtained ahead of their requests
+        self._is_hasty = True
         self._spoilt = False  # the host has run something that may leave traces
         self._left = seconds
         self._allowance = ALLOWANCE * seconds
@@ -126,6 +128,7 @@ class Running:
         if not names <= self.names or replaced or self._replaced or not (self._host and self._host.alive):
             self.names, self._replaced, self._done, self._known = names, replaced, None, None
             self.stand_ins = [value for value in replaced.values() if callable(value)]
+        self._early = {}
         self.allow(self._seconds)
 
     def allow(self, seconds: float) -> None:
@@ -145,12 +148,33 @@ class Running:
         try:
             host = self.load()
             assert self._known is not None
-            return self._known.get(request) or host.ask(request, serve)
+            return self._known.get(request) or self._early.pop(request, None) or host.ask(request, serve)
         except Stopped as stopped:
             self.lost = stopped
             raise
 
+    def ask_ahead(self, requests: list[bytes]) -> None:
+        """Save the round trips for calls that cannot affect each other. It changes no verdict.
+
+        If they are not all answered in a moment, they are forgotten, and cost none of the exercise's time.
+        """
+        host = self._host
+        is_ready = isinstance(host, Process) and host.alive and self._known is not None
+        if not (host and is_ready and self._is_hasty and len(requests) > 1) or self._spoilt or self._replaced:
+            return
+        left, replies = self._left - host.spent, None
+        host.allow(min(left, MOMENT))
+        with suppress(Stopped):
+            replies = Peer(_Direct(host, [])).outcome("", encode(("each", requests))).value
+        if type(replies) is list and set(map(type, replies)) == {bytes}:
+            self._early = dict(zip(requests, replies, strict=False))
+            left -= host.spent
+        else:
+            self._is_hasty = False
+        self.allow(left)
+
     def stop(self) -> None:
+        self._early = {}
         if self._host:
             self._host.stop()
             self._left -= self._host.spent
@@ -176,7 +200,7 @@ class Running:
         """False if a statement took the process with it; the next try leaves that statement out."""
         host = self._host = self._host or self._start(program)
         self._spoilt |= not program.stateless
-        peer = Peer(_Loading(host, self.stand_ins))
+        peer = Peer(_Direct(host, self.stand_ins))
         host.allow(self._seconds)
         if self._done is None:
             self._done = set()
@@ -219,6 +243,6 @@ class Running:
         return True
 
 
-class _Loading:
+class _Direct:
     def __init__(self, host: Host, stand_ins: list[Callable[..., Any]]) -> None:
         self.ask, self.stand_ins = host.ask, stand_ins

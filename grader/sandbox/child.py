@@ -39,7 +39,6 @@ def _restore_numpy_names() -> None:
 def enter(scratch: str) -> None:
     os.chdir(scratch)
     sys.dont_write_bytecode = True
-    os.environ.update(HOME=scratch, TMPDIR=scratch)
     sys.path.append(scratch)  # last, so that a stray `random.py` cannot break the libraries
 
 

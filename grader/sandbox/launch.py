@@ -45,6 +45,8 @@ def _python(module: str, arguments: list[Any], root: str, **options: Any) -> sub
         **{name: os.environ[name] for name in _PASSED_ON if name in os.environ},
         **dict.fromkeys(_ONE_THREAD, "1"),
         **{"PATH": os.defpath, "PYTHONUTF8": "1", "PYTHONHASHSEED": "0", "JOBLIB_MULTIPROCESSING": "0"},
+        **{"HOME": ".", "TMPDIR": "."},
+        "MALLOC_ARENA_MAX": "1",  # or each thread would take 64 MB of the limit on memory
         **{"MPLBACKEND": "Agg", "MPLCONFIGDIR": os.path.join(root, "shared"), "MPL_IGNORE_SYSTEM_FONTS": "1"},
     }
     boot = json.dumps([module, _libraries(), str(Path(grader.__file__).parent.parent), arguments])

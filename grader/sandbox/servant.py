@@ -101,6 +101,9 @@ class Servant:
     def do_plot(self, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Outcome:
         return attempt(drawn_by(function), args, kwargs)
 
+    def do_each(self, requests: list[bytes]) -> Outcome:
+        return Outcome(list(map(self.serve, requests)))
+
     def do_apply(self, name: str, operands: tuple[Any, ...]) -> Outcome:
         function = getattr(builtins, name, None) or getattr(operator, f"__{name}__")
         return attempt(lambda: function(*operands), (), {})

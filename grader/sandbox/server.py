@@ -9,8 +9,10 @@ import gc
 import json
 import marshal
 import os
+import random
 import signal
 import socket
+import tempfile
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -18,7 +20,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from grader.sandbox import child, scratch
+from grader.sandbox import child, scratch, syscalls
 from grader.sandbox.confinement import Confinement
 from grader.sandbox.servant import Servant
 from grader.values.outcome import Handle
@@ -54,13 +56,14 @@ class Server:
         self.control.send(json.dumps(facts).encode())
 
     def start(self, folder: str, link: int) -> None:
-        if pid := os.fork():
+        if pid := syscalls.libc.fork():  # with no other thread, os.fork's slow tidying has nothing to do
+            syscalls.succeed(pid < 0)
             self.children[folder] = pid
             return
         try:
             channel = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, link)
             child.enter(folder)
-            self.confinement.apply(folder, link, self.user)
+            self.confinement.apply(link, self.user)
             child.serve(channel)
         finally:
             os._exit(1)
@@ -86,6 +89,8 @@ class Server:
         for module in modules:
             with suppress(Exception):
                 import_module(module)
+        tempfile.tempdir = None  # a library may have settled on ours
+        self.confinement.measure()
         gc.freeze()
 
 
@@ -118,7 +123,8 @@ def main(descriptor: int, root: str, readable: list[str], memory_mb: int) -> NoR
         if not server.confinement.landlock:
             server.confinement.open_detours()
         _warm_up()
-        np.random.seed(0)  # an answer that draws from it gives the same on a regrade
+        np.random.seed(0)  # an answer that draws from these gives the same on a regrade
+        random.seed(0)
         server.run()
     except (OSError, RuntimeError) as error:
         control.send(json.dumps({"error": str(error)}).encode())

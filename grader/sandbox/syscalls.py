@@ -23,10 +23,11 @@ _ALLOWED = """
     getpid getppid gettid getuid geteuid getgid getegid getgroups uname sysinfo getrandom exit exit_group
 """
 _CLONE_THREAD = 0x10000
-_SET_NO_NEW_PRIVS, _SET_SECCOMP, _FILTER_MODE = 38, 22, 2
+_SET_SECCOMP, _FILTER_MODE = 22, 2
 _INSTRUCTION_BYTES = 8
 
-libc = ctypes.CDLL(None, use_errno=True)
+libc = ctypes.PyDLL(None, use_errno=True)
+libc.prctl.argtypes = [ctypes.c_int, *[ctypes.c_ulong] * 4]
 
 
 def succeed(status: int) -> None:
@@ -35,11 +36,11 @@ def succeed(status: int) -> None:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
 
 
-def prctl(option: int, *values: int) -> None:
-    succeed(libc.prctl(option, *map(ctypes.c_ulong, (*values, 0, 0, 0, 0)[:4])))
+def prctl(option: int, value: int, more: int = 0) -> None:
+    succeed(libc.prctl(option, value, more, 0, 0))
 
 
-def compile_filter() -> bytes:
+def _compile() -> bytes:
     """The filter as BPF, so that libseccomp does its work once and not in every child."""
     import pyseccomp as seccomp
 
@@ -67,9 +68,12 @@ def compile_filter() -> bytes:
         return program.read()
 
 
-def install(program: bytes) -> None:
-    instructions = ctypes.create_string_buffer(program)
-    header = struct.pack("HP", len(program) // _INSTRUCTION_BYTES, ctypes.addressof(instructions))
-    description = ctypes.create_string_buffer(header)
-    prctl(_SET_NO_NEW_PRIVS, 1)
-    prctl(_SET_SECCOMP, _FILTER_MODE, ctypes.addressof(description))
+class Filter:
+    def __init__(self) -> None:
+        self._program = ctypes.create_string_buffer(program := _compile())
+        header = struct.pack("HP", len(program) // _INSTRUCTION_BYTES, ctypes.addressof(self._program))
+        self._description = ctypes.create_string_buffer(header)
+
+    def install(self) -> None:
+        """The process must have given up gaining privileges."""
+        prctl(_SET_SECCOMP, _FILTER_MODE, ctypes.addressof(self._description))

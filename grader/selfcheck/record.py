@@ -28,6 +28,7 @@ from grader.values.wire import WireError, encode, refers_to_objects
 PUBLIC_SEED = 0
 MAX_CALL_BYTES = 40_000
 LARGE_BYTES = 4000
+FEW = 12
 MAX_HELPER_BYTES = 100_000  # for one exercise
 _LOOSE = re.compile(r"approx|student|close\(")
 _CHECKS = re.compile(r"assert|\bfail$")
@@ -75,12 +76,13 @@ def _exercise(judge: Judge, exercise: Exercise, earlier: list[str]) -> RecordedE
 
 
 def _outcomes(oracle: Oracle, mistake: str, examples: list[Example]) -> list[Outcome | None]:
-    """A large outcome is worth its room only until the mistake has shown itself on a smaller example."""
+    """Past the first few, or if large, an outcome is worth its room only until the mistake has shown."""
     outcomes: list[Outcome | None] = []
     has_shown = False
     for example in examples:
         outcome = _kept(oracle.mistake(mistake, example.call))
-        outcomes.append(None if outcome and has_shown and _size(outcome.value) > LARGE_BYTES else outcome)
+        is_spare = outcome and (len(outcomes) >= FEW or _size(outcome.value) > LARGE_BYTES)
+        outcomes.append(None if has_shown and is_spare else outcome)
         has_shown |= bool(outcome and example.close and example.close.mismatch(outcome.value))
     return outcomes
 

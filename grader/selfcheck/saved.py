@@ -7,7 +7,7 @@ from typing import Any
 
 from grader.course.settings import Settings
 from grader.feedback.observation import Call
-from grader.feedback.rulings import Ruling, not_begun
+from grader.feedback.rulings import Ruling
 from grader.judge.calls import ask
 from grader.judge.running import Running
 from grader.judge.verdicts import rule, unwritten

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from traceback import walk_tb
 from typing import Any
 
+from numpy import ndarray
 from numpy.random import Generator, RandomState
 
 from grader.values.outcome import Handle, Outcome, Raised
@@ -48,7 +49,9 @@ def describe(error: BaseException) -> Raised:
     return Raised(tuple(kind.__name__ for kind in type(error).__mro__[:-2]), message, tuple(frames[-50:]))
 
 
-def _snapshot(value: Any) -> bytes | None:
+def _snapshot(value: Any) -> object:
+    if type(value) is ndarray and not value.dtype.hasobject:
+        return value.dtype, value.shape, value.tobytes()
     try:
         return encode(value, lambda _: _ANY_OBJECT)
     except WireError:

@@ -50,11 +50,11 @@ def test_a_check_that_cannot_hold_across_processes_is_our_fault(tmp_path):
 
 @pytest.mark.parametrize(
     "solution",
-    ["from tools import up\ndef f(x): return up(x)", "def f(x):\n    import tools\n    return tools.up(x)"],
+    ["from steps import up\ndef f(x): return up(x)", "def f(x):\n    import steps\n    return steps.up(x)"],
 )
 def test_the_solution_may_import_a_module_beside_it(tmp_path, solution):
     tests = "def test_f(student, reference):\n    assert student.f(1) == close(reference.f(1))"
-    files = {"tools.py": "def up(x): return x + 1"}
+    files = {"steps.py": "def up(x): return x + 1"}
     assert verdict(tmp_path, solution, tests, F, "def f(x): 1 / 0", **files) == ["passed", "crashed"]
 
 

@@ -1,0 +1,60 @@
+"""Which files a child may open.
+
+All is worked out beforehand, since in a new child each page that Python touches must first be copied.
+"""
+
+import os
+import sys
+from collections.abc import Iterable
+
+from py_landlock import (
+    AccessFs,
+    PathBeneathAttr,
+    RulesetAttr,
+    add_rule,
+    create_ruleset,
+    get_abi_version,
+    restrict_self,
+)
+from py_landlock.abi import get_supported_fs, get_supported_net, get_supported_scope
+
+_SYSTEM = (
+    *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache"),
+    *("/usr/share/zoneinfo", "/usr/share/fonts", "/etc/localtime", "/dev/urandom", "/dev/zero"),
+    *("/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu", "/sys/fs/cgroup"),
+)
+_READ = AccessFs.READ_FILE | AccessFs.READ_DIR
+_WRITE = AccessFs.WRITE_FILE | AccessFs.TRUNCATE
+_MANAGE = AccessFs.MAKE_REG | AccessFs.MAKE_DIR | AccessFs.REMOVE_FILE | AccessFs.REMOVE_DIR | AccessFs.REFER
+
+
+class Landlock:
+    """Raises LandlockError where the kernel has none."""
+
+    def __init__(self, readable: Iterable[str]) -> None:
+        abi = get_abi_version()
+        known = get_supported_fs(abi)
+        self._handled = RulesetAttr(known, get_supported_net(abi), get_supported_scope(abi))
+        paths = filter(os.path.exists, {*sys.path, os.path.join(sys.base_prefix, "lib"), *readable, *_SYSTEM})
+        access = {
+            os.path.realpath(path): _READ if os.path.isdir(path) else AccessFs.READ_FILE for path in paths
+        }
+        access[os.devnull] = AccessFs.READ_FILE | _WRITE
+        self._shared = [
+            PathBeneathAttr(may & known, os.open(path, os.O_PATH)) for path, may in access.items()
+        ]
+        own = {
+            ".": _READ | _WRITE | _MANAGE,
+            "/proc/self/maps": AccessFs.READ_FILE,
+        }  # scikit-learn reads that
+        self._own = [(path, PathBeneathAttr(may & known)) for path, may in own.items()]
+
+    def apply(self) -> None:
+        """The current folder becomes the only writable one. It leaves descriptors open."""
+        ruleset = create_ruleset(self._handled)
+        for rule in self._shared:
+            add_rule(ruleset, rule)
+        for path, rule in self._own:
+            rule.parent_fd = os.open(path, os.O_PATH)
+            add_rule(ruleset, rule)
+        restrict_self(ruleset, None)
