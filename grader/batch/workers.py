@@ -67,7 +67,7 @@ def _in_workers(judge: Judge, works: Iterator[Work], jobs: int) -> Iterator[tupl
                 if (work := again.popleft() if again else next(works, None)) is None:
                     break
                 if len(workers) < jobs:
-                    workers.append(_Worker(judge, workers))
+                    workers.append(_Worker(judge, workers, jobs))
                 free = (worker for worker in workers if worker.has_room)
                 min(free, key=lambda worker: len(worker.holding)).give(work)
             busy = {worker.link: worker for worker in workers if worker.holding}
@@ -93,18 +93,19 @@ def _in_workers(judge: Judge, works: Iterator[Work], jobs: int) -> Iterator[tupl
 
 
 class _Worker:
-    def __init__(self, judge: Judge, others: list["_Worker"]) -> None:
+    def __init__(self, judge: Judge, others: list["_Worker"], jobs: int) -> None:
         chosen = multiprocessing.get_start_method(allow_none=True)
         forks = sys.platform == "linux" and chosen in (None, "fork") and hasattr(os, "fork")
         context: Any = multiprocessing.get_context("fork" if forks else "spawn")
         self.link, theirs = context.Pipe()
         self.holding: deque[Work] = deque()
+        self.cores = _own_core(others, jobs) if forks else set()
         if forks:
             gc.freeze()  # or the collector would copy every page that we share
-            server = judge.sandbox.branch()
+            server = judge.sandbox.branch(self.cores)
             inherited = [self.link, *(other.link for other in others)]
             self.process = context.Process(
-                target=_forked, args=(theirs, judge, server, inherited), daemon=True
+                target=_forked, args=(theirs, judge, server, inherited, self.cores), daemon=True
             )
             self.process.start()
             gc.unfreeze()
@@ -140,7 +141,17 @@ class _Worker:
         self.link.close()
 
 
-def _forked(link: Connection, judge: Judge, server: Any, inherited: list[Connection]) -> None:
+def _own_core(others: list[_Worker], jobs: int) -> set[int]:
+    """A worker and its children take turns, so they do best on one core, if each worker can have one."""
+    allowed = os.sched_getaffinity(0)
+    free = allowed.difference(*(other.cores for other in others))
+    return {min(free)} if jobs == len(allowed) and free else set()
+
+
+def _forked(
+    link: Connection, judge: Judge, server: Any, inherited: list[Connection], cores: set[int]
+) -> None:
+    os.sched_setaffinity(0, cores or os.sched_getaffinity(0))
     for other in inherited:
         other.close()
     judge.sandbox.adopt(server)

@@ -13,10 +13,7 @@ from py_landlock import LandlockError
 
 from grader.sandbox import syscalls
 from grader.sandbox.landlock import Landlock
-from grader.sandbox.scratch import MAX_SCRATCH_BYTES
-
-MAX_OPEN_FILES = 64
-MAX_THREADS = 256
+from grader.sandbox.limits import MAX_OPEN_FILES, MAX_SCRATCH_BYTES, MAX_THREADS
 
 _SET_PDEATHSIG, _SET_NO_NEW_PRIVS = 1, 38
 _CAPABILITY_VERSION = 0x20080522

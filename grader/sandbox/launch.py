@@ -149,10 +149,11 @@ class Forking:
                     path.chmod(0o755)
         return facts
 
-    def branch(self) -> "Forking":
+    def branch(self, cores: Collection[int] = ()) -> "Forking":
+        """Another server, which keeps to `cores` if any are given."""
         self.facts  # noqa: B018
         ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
-        self._command("branch", None, theirs)
+        self._command("branch", list(cores), theirs)
         return Forking(ours, self.root, self.data, self.memory_mb)
 
     def preload(self, modules: Collection[str]) -> None:

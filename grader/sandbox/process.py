@@ -11,12 +11,12 @@ import psutil
 
 from grader.errors import NeedsAttention
 from grader.sandbox.channel import Channel, Disconnected
+from grader.sandbox.limits import MAX_THREADS, MAX_WRITTEN_BYTES
 
 TICK = 0.05
 IDLE_FACTOR = 2  # time spent asleep counts as CPU time at this discount
 WALL_FACTOR = 30  # the backstop, for systems that do not say when a process sleeps
 STARTUP_SECONDS = 300
-MAX_WRITTEN_BYTES = 2**30  # a deleted file that is still open takes room, and no listing shows it
 
 
 class SandboxError(NeedsAttention):
@@ -110,6 +110,8 @@ class Process:
                 self._idle += TICK
             if child.memory_info().rss > self._memory + 2**29:  # on Linux the kernel steps in first
                 self._end("memory")
+            if child.num_threads() > MAX_THREADS:  # the kernel's limit does not bind root in a namespace
+                self._end("died")
             if sys.platform == "linux" and child.io_counters().write_chars > MAX_WRITTEN_BYTES:
                 self._end("disk")
         if self._overflows():

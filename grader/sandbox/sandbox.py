@@ -51,9 +51,9 @@ class Sandbox:
             return self._trusting.start(files)
         return self._on_server(imports, lambda server: server.start(files))
 
-    def branch(self) -> Forking | None:
+    def branch(self, cores: Collection[int]) -> Forking | None:
         """A server for a worker that is about to be forked from this process."""
-        return None if self._trusting else self._on_server((), Forking.branch)
+        return None if self._trusting else self._on_server((), lambda server: server.branch(cores))
 
     def adopt(self, server: Forking | None) -> None:
         """In a forked worker: let go of the parent's servers, and use this one."""

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-MAX_SCRATCH_BYTES = 64 * 2**20
-MAX_SCRATCH_FILES = 2000
+from grader.sandbox.limits import MAX_SCRATCH_BYTES, MAX_SCRATCH_FILES
+
 _SHARED = ("/tmp", "/var/tmp", "/dev/shm", "/run/lock")
 
 

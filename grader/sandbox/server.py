@@ -75,11 +75,12 @@ class Server:
         for path in [folder, *([] if self.confinement.landlock else scratch.strays(self.user))]:
             scratch.remove(path)
 
-    def branch(self, _: None, control: int) -> None:
+    def branch(self, cores: list[int], control: int) -> None:
         """Become two servers: much quicker than starting another, and the memory is shared."""
         if os.fork() == 0:
             try:
                 self.control.close()
+                os.sched_setaffinity(0, cores or os.sched_getaffinity(0))
                 Server(socket.socket(fileno=control), self.confinement).run()
                 _wait_for_branches()
             finally:

@@ -205,3 +205,20 @@ class TestFollowThrough:
     def test_it_can_be_switched_off(self, tmp_path):
         with judging(tmp_path, {"topic.toml": "follow_through = false"}) as grade:
             assert grade(SOLUTION, self.WRONG_CENTRE)["spread"].verdict == "wrong"
+
+
+@pytest.mark.parametrize(
+    ("body", "verdict"),
+    [
+        ("return n", "passed"),
+        ("sum(range(3_000_000)); return n", "passed"),
+        ("return n if n < 2 else sum(range(10**10))", "timed_out"),
+        ("return n if n < 2 else -1 if n == 2 else sum(range(10**10))", "wrong"),
+    ],
+)
+def test_asking_cases_together_changes_no_verdict(tmp_path, body, verdict):
+    tests = "@pytest.mark.parametrize('n', range(6))\ndef test_f(student, n):\n    assert student.f(n) == n"
+    with judging(tmp_path, topic("def f(n):\n    return n", tests, **{"topic.toml": "seconds = 2"})) as grade:
+        result = grade(f"def f(n):\n    {body}")["f"]
+    assert result.verdict == verdict
+    assert verdict == "passed" or result.evidence.call == "f(2)"

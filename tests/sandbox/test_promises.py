@@ -64,7 +64,7 @@ DENIED = {
     "for f in fs: f.write(bytes(60 * 2**20))",
     "many_files": "[open(str(i), 'w').close() for i in range(3000)]; time.sleep(1)",
     "deep_folders": "[(os.mkdir('d'), os.chdir('d')) for _ in range(2500)]; time.sleep(1)",
-    "threads": "threading.stack_size(2**16)\nfor _ in range(3000): start(time.sleep, 3)",
+    "threads": "threading.stack_size(2**16)\nfor _ in range(3000): start(time.sleep, 3)\ntime.sleep(1)",
     "forged_reply": "for fd in range(3, 64): succeeds(os.write, fd, b'!\\xff\\xff\\xff\\xff')",
 }
 ALLOWED = {
