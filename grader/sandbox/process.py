@@ -75,8 +75,8 @@ class Process:
         if self.alive:
             self._last = max(self._cpu(), self._last)
             self.alive = False
-            self._channel.link.close()
             self._kill()
+            self._channel.link.close()
 
     def _end(self, cause: Literal["time", "memory", "disk", "died"]) -> NoReturn:
         self.stop()

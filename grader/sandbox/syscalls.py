@@ -10,6 +10,7 @@ import errno
 import fcntl
 import os
 import struct
+from contextlib import suppress
 
 _ALLOWED = """
     read write readv writev pread64 pwrite64 lseek close dup dup2 dup3 pipe pipe2 sendto recvfrom
@@ -45,6 +46,8 @@ def _compile() -> bytes:
     import pyseccomp as seccomp
 
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+    with suppress(OSError):  # since libseccomp 2.5: a binary tree, which the kernel installs much faster
+        rules.set_attr(seccomp.Attr.CTL_OPTIMIZE, 2)
 
     def allow(name: str, *conditions: object) -> None:
         if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:  # architectures differ in their calls
