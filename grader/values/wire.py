@@ -9,7 +9,6 @@ import re
 import struct
 from collections.abc import Callable, Collection
 from functools import lru_cache
-from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -25,9 +24,10 @@ MAX_INT_BYTES = 2**16
 
 _COUNT = struct.Struct("<I")
 _FLOAT = struct.Struct("<d")
-_CONSTANTS = {b"N": None, b"T": True, b"F": False}
-_CONTAINERS: dict[bytes, type] = {b"l": list, b"t": tuple, b"e": set, b"z": frozenset}
-_TAGS = {kind: tag for tag, kind in _CONTAINERS.items()}
+_CONSTANTS = {"N": None, "T": True, "F": False}
+_CONTAINERS: dict[str, type] = {"l": list, "t": tuple, "e": set, "z": frozenset}
+_TAGS = {kind: tag.encode() for tag, kind in _CONTAINERS.items()}
+_NUMBERED_HANDLE = b"h" + _COUNT.pack(2) + b"i"
 _SCALARS = (np.number, np.bool_, np.datetime64)
 _DTYPE = re.compile(r"[<>|][biufcUSMm][1-9]\d{0,6}(\[\d{0,6}[a-zA-Z]{1,2}\])?")
 
@@ -49,7 +49,7 @@ def decode(data: bytes, resolve: Callable[[Handle], Any] | None = None) -> Any:
     """`resolve` turns each handle into whatever stands for its object on this side."""
     reader = _Reader(data, resolve)
     try:
-        value = reader.read(0)
+        (value,) = reader.read(1, 0)
     except WireError:
         raise
     except Exception as error:
@@ -61,14 +61,14 @@ def decode(data: bytes, resolve: Callable[[Handle], Any] | None = None) -> Any:
 
 def refers_to_objects(data: bytes) -> bool:
     """Whether a message may hold a numbered handle, and so mean something else another time."""
-    return b"h" + _COUNT.pack(2) + b"i" in data
+    return _NUMBERED_HANDLE in data
 
 
 class _Budget:
     items = 0
 
-    def spend(self, tag: bytes, items: int, depth: int) -> None:
-        self.items += items + (0 if tag in b"lt" else 3)  # an empty set costs as much as several items
+    def spend(self, is_sequence: bool, items: int, depth: int) -> None:
+        self.items += items + (0 if is_sequence else 3)  # an empty set costs as much as several items
         if self.items > MAX_ITEMS:
             raise WireError(f"it has more than {MAX_ITEMS:,} items")
         if depth >= MAX_DEPTH:
@@ -84,14 +84,14 @@ def _array_header(dtype: np.dtype[Any], shape: tuple[int, ...]) -> bytes | None:
 
 
 @lru_cache(maxsize=1024)
-def _array_layout(header: bytes) -> tuple[np.dtype[Any], tuple[int, ...], int]:
+def _array_layout(header: bytes) -> tuple[np.dtype[Any], tuple[int, ...]]:
     dtype, *lengths = header.decode().split(" ", 64)
     shape = tuple(map(int, lengths))
     if not _DTYPE.fullmatch(dtype) or min(shape, default=0) < 0 or len(header) > 400:
         raise WireError("it has an array of an unknown kind")
     if math.prod(filter(None, shape)) > MAX_BYTES:  # an empty array may claim any other length
         raise WireError("it has too large an array")
-    return np.dtype(dtype), shape, math.prod(shape) * np.dtype(dtype).itemsize
+    return np.dtype(dtype), shape
 
 
 class _Writer(_Budget):
@@ -110,7 +110,7 @@ class _Writer(_Budget):
             raise WireError(f"it is larger than {MAX_BYTES // 2**20} MB")
 
     def many(self, tag: bytes, items: Collection[Any], depth: int) -> None:
-        self.spend(tag, len(items), depth)
+        self.spend(tag in (b"l", b"t"), len(items), depth)
         self.parts += (tag, _COUNT.pack(len(items)))
         for item in items:
             self.write(item, depth + 1)
@@ -157,52 +157,66 @@ class _Reader(_Budget):
         self.resolve = resolve
         self.at = 0
 
-    def read(self, depth: int) -> Any:
-        """A message that is cut short fails on the next read, or on the check of its length at the end."""
-        data, at = self.data, self.at + 1
-        tag = data[at - 1 : at]
-        if tag == b"f":
-            self.at = at + 8
-            return _FLOAT.unpack_from(data, at)[0]
-        if tag in _CONSTANTS:
-            self.at = at
-            return _CONSTANTS[tag]
-        (count,) = _COUNT.unpack_from(data, at)
-        self.at = at = at + 4
-        if tag in b"asigb":
-            self.at += count
-            return self.leaf(tag, data[at : self.at])
-        self.spend(tag, count, depth)
-        items = list(map(self.read, repeat(depth + 1, count)))
+    def read(self, count: int, depth: int) -> list[Any]:
+        """The next values. A message that is cut short fails on a read, or on its length at the end."""
+        data, at = self.data, self.at
+        values: list[Any] = []
+        for _ in range(count):
+            tag = chr(data[at])
+            if tag == "f":
+                value = _FLOAT.unpack_from(data, at + 1)[0]
+                at += 9
+            elif tag in _CONSTANTS:
+                value = _CONSTANTS[tag]
+                at += 1
+            else:
+                start, size = at + 5, _COUNT.unpack_from(data, at + 1)[0]
+                at = start + size
+                if tag == "s":
+                    value = data[start:at].decode("utf-8", "surrogatepass")
+                elif tag in "ag":
+                    value = _array(data[start:at], data, at)
+                    at += value.nbytes
+                    value = value[()] if tag == "g" else value
+                elif tag == "b":
+                    value = data[start:at]
+                elif tag == "i":
+                    if size > MAX_INT_BYTES:
+                        raise WireError("it has too long an integer")
+                    value = int.from_bytes(data[start:at], "little", signed=True)
+                else:
+                    self.at = start
+                    value = self.whole(tag, size, depth)
+                    at = self.at
+            values.append(value)
+        self.at = at
+        return values
+
+    def whole(self, tag: str, count: int, depth: int) -> Any:
+        """A value that is made of others."""
+        self.spend(tag in "lt", count, depth)
+        items = self.read(count, depth + 1) if count else []
         if tag in _CONTAINERS:
             return _CONTAINERS[tag](items)
-        if tag == b"o":
+        if tag == "o":
             (value,) = items
             return Outcome(value)
-        if tag == b"d":
-            return dict(zip(items[::2], items[1::2], strict=True))
-        if tag == b"h":
-            handle = Handle(checked(items[0], int | str), checked(items[1], str)[:100])
+        if tag == "d":
+            return dict(zip(items[::2], items[1::2], strict=True)) if items else {}
+        if tag == "h":
+            handle = Handle(checked(items[0], (int, str)), checked(items[1], str)[:100])
             return self.resolve(handle) if self.resolve else handle
-        if tag != b"r":
+        if tag != "r":
             raise WireError("it has an unknown tag")
         value = kinds.put_together(items[0], items[1:])
         if isinstance(value, range):  # a few bytes here, but an array as soon as it is compared
-            self.spend(tag, len(value) // 8, depth)
+            self.spend(False, len(value) // 8, depth)
         return value
 
-    def leaf(self, tag: bytes, payload: bytes) -> Any:
-        if tag == b"s":
-            return payload.decode("utf-8", "surrogatepass")
-        if tag == b"b":
-            return payload
-        if tag == b"i":
-            if len(payload) > MAX_INT_BYTES:
-                raise WireError("it has too long an integer")
-            return int.from_bytes(payload, "little", signed=True)
-        dtype, shape, size = _array_layout(payload)
-        array = np.ndarray(shape, dtype, self.data, self.at).copy()
-        self.at += size
-        if dtype.kind == "U":
-            array.tobytes().decode("utf-32-be" if dtype.byteorder == ">" else "utf-32-le", "surrogatepass")
-        return array[()] if tag == b"g" else array
+
+def _array(header: bytes, data: bytes, at: int) -> np.ndarray:
+    dtype, shape = _array_layout(header)
+    array = np.ndarray(shape, dtype, data, at).copy()
+    if dtype.kind == "U":
+        array.tobytes().decode("utf-32-be" if dtype.byteorder == ">" else "utf-32-le", "surrogatepass")
+    return array
