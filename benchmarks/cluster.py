@@ -11,7 +11,8 @@ import psutil
 from benchmarks.classes import HEADLINE, MEDIAN_BYTES, class_of, student, topic_named
 from benchmarks.loopback import Cluster
 from benchmarks.measure import SEED, conclude, grade, results, scratch, table
-from grader.batch.workers import cores, grade_all
+from grader.batch.pool import Dispatcher, open_pool
+from grader.batch.workers import cores
 from grader.course.topic import Topic
 from grader.intake.submission import Work
 from grader.judge.judge import Judge
@@ -34,8 +35,8 @@ def flat_out(cluster: Cluster, topic: Topic, count: int) -> tuple[float, float]:
     """Files of the usual size that a judge refuses at once, per second of the clock and of the scheduler."""
     works = (Work(student(number), "work.ipynb", bytes(MEDIAN_BYTES)) for number in range(_WARM_UP + count))
     marks = []
-    with Judge(topic, SEED) as judge:
-        for done, _ in enumerate(grade_all(judge, works, None, cluster.address), 1):
+    with Judge(topic, SEED) as judge, open_pool(judge, None, cluster.address) as pool:
+        for done, _ in enumerate(Dispatcher(judge, pool).results(works), 1):
             if done in (_WARM_UP, _WARM_UP + count):
                 marks.append((time.perf_counter(), cpu([cluster.scheduler.pid])))
     wall, busy = (last - first for first, last in zip(*marks, strict=True))

@@ -7,15 +7,13 @@ import secrets
 import threading
 import time
 import warnings
-from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
 from grader.batch.outpost import Outpost, Parcel, require_same
-from grader.batch.workers import TRIES
 from grader.errors import GradewellError, NeedsAttention
 from grader.intake.submission import Work
 from grader.judge.judge import Judge
@@ -34,26 +32,9 @@ _CARRY_ON = "What was graded is kept: run the same command to carry on."
 _LOST = f"The connection to the scheduler was lost. {_CARRY_ON}"
 
 
-def grade_on_cluster(judge: Judge, works: Iterable[Work], address: str) -> Iterator[tuple[Work, Result]]:
-    """Results as they come. Dask itself hands a lost worker's submissions to another."""
-    deaths: Counter[str] = Counter()
-    again: deque[Work] = deque()
-    works = iter(works)
-    with _session(address, Parcel.of(judge)) as session:
-        while True:
-            while session.has_room() and (work := again.popleft() if again else next(works, None)):
-                session.give(work)
-            if not session.holding:
-                return
-            work, result = session.take()
-            deaths[work.student] += result is None
-            if result or deaths[work.student] >= TRIES:
-                yield work, result or judge.failed(work, "The grading process died over this file.")
-            else:
-                again.append(work)
-
-
 class _Session:
+    """A pool. Dask itself hands a lost worker's submissions to another."""
+
     def __init__(self, client: Any, name: str) -> None:
         self.client, self.name = client, name
         self.holding: dict[distributed.Future[Any], Work] = {}
@@ -63,8 +44,17 @@ class _Session:
         self._counted = self._last_manned = time.monotonic()
         self._count_threads()
 
+    @property
+    def is_busy(self) -> bool:
+        return bool(self.holding)
+
+    @property
     def has_room(self) -> bool:
         return len(self.holding) < _AHEAD * max(self._threads, 1) and self._bytes < _MAX_BYTES
+
+    @property
+    def has_result(self) -> bool:
+        return not self._done.empty()
 
     def give(self, work: Work) -> None:
         future = self.client.submit(_grade, self.name, pickle.dumps(work), pure=False)
@@ -115,8 +105,8 @@ class _Session:
 
 
 @contextmanager
-def _session(address: str, parcel: Parcel) -> Iterator[_Session]:
-    name = f"gradewell-{secrets.token_hex(8)}"
+def session(judge: Judge, address: str) -> Iterator[_Session]:
+    name, parcel = f"gradewell-{secrets.token_hex(8)}", Parcel.of(judge)
     with _quiet(), _connect(address) as client:
         _require_same_dask(client.get_versions())
         try:

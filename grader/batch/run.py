@@ -16,12 +16,12 @@ from typing import TYPE_CHECKING
 from grader import i18n
 from grader.batch.classlists import ClassLists
 from grader.batch.folder import claim, outputs
-from grader.batch.steps import drop_all, enrolled, judge_all, receive_all
-from grader.batch.summary import Summary, summarise
+from grader.batch.judging import Judging
+from grader.batch.receiving import drop_all, enrolled, receive_all
+from grader.batch.summary import Census, Summary
 from grader.course.topic import Course, Topic
 from grader.errors import GradewellError
 from grader.gradebook.book import Gradebook
-from grader.gradebook.grading import ungraded
 from grader.gradebook.records import Assignment, Edition, Part
 from grader.intake.collect import collect
 from grader.reports.publish import note_look, publish
@@ -78,6 +78,7 @@ def grade(
         assignment = _assignment(lesson, edition, earlier, judge)
         wanted = [exercise.name for exercise in assignment.exercises]
         known = book.people()
+        judging = Judging(book, judge, jobs, cluster, stack)
         with collect(
             sources, lesson.name, zip_encoding=zip_encoding, wanted=wanted, skip=own, known=known
         ) as found:
@@ -87,15 +88,16 @@ def grade(
                 judge().prepare()  # where there is no isolation, refuse before any score is put out of date
             book.begin(assignment)
             drop_all(book, dropped)
+            handed = [each for each in found if each.student not in dropped]
             with i18n.speaking(lesson.messages(edition.lang)):
-                receipts = receive_all(book, [handed for handed in found if handed.student not in dropped])
+                receipts = receive_all(book, handed, judging.offer)
         class_lists.apply()
         note_look(book)
-        if waiting := ungraded(book):
-            judge_all(book, judge(), waiting, jobs, cluster, progress)
+        graded = judging.finish(progress)
         stack.close()
-        publish(book)
-        return summarise(book, len(waiting), receipts, class_lists.notes)
+        census = Census(receipts)
+        publish(book, census.add)
+        return census.summary(book, graded, class_lists.notes)
 
 
 def _check(sources: Sequence[Path], seed: int | None, jobs: int | None) -> None:

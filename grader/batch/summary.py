@@ -112,36 +112,45 @@ def _some(names: Sequence[str], separator: str = ", ") -> str:
     return separator.join(names[:_NAMED]) + more
 
 
-def summarise(book: Gradebook, graded: int, receipts: Mapping[str, Receipt], notes: Sequence[str]) -> Summary:
-    scores, faults = {}, {}
-    breakdowns: dict[str, list[str]] = defaultdict(list)
-    flagged: dict[Flag, list[str]] = defaultdict(list)
-    remarks: dict[str, list[str]] = defaultdict(list)
-    for standing in book.standings():
-        scores[standing.student] = standing.score
-        for flag in standing.flags:
-            flagged[flag].append(standing.student)
+class Census:
+    """Gathers a summary, one student at a time."""
+
+    def __init__(self, receipts: Mapping[str, Receipt]) -> None:
+        self._receipts = receipts
+        self._scores: dict[str, float | None] = {}
+        self._unreadable: dict[str, str] = {}
+        self._breakdowns: dict[str, list[str]] = defaultdict(list)
+        self._flagged: dict[Flag, list[str]] = defaultdict(list)
+        self._remarks: dict[str, list[str]] = defaultdict(list)
+
+    def add(self, standing: Standing) -> None:
+        student, flags = standing.student, standing.flags
+        self._scores[student] = standing.score
+        for flag in flags:
+            self._flagged[flag].append(student)
             if flag.need is Need.UNREADABLE:
-                faults[f"{standing.student} is unreadable"] = standing.result.message
-        if any(flag.need is Need.GRADER_ERROR for flag in standing.flags):
-            breakdowns[standing.result.message].append(standing.student)
-        for remark in _remarks(standing, receipts.get(standing.student)):
-            remarks[remark].append(standing.student)
-    shared = {f"{_some(students)} could not be graded": cause for cause, students in breakdowns.items()}
-    assignment = book.assignment
-    return Summary(
-        out=book.folder,
-        topic=assignment.topic,
-        seed=assignment.seed,
-        max_score=assignment.max_score,
-        scores=scores,
-        graded=graded,
-        moves=take_moves(book),
-        flagged=dict(flagged),
-        faults=shared | faults,
-        attendance=book.attendance,
-        notes=(*(text.format(_some(students)) for text, students in remarks.items()), *notes),
-    )
+                self._unreadable[f"{student} is unreadable"] = standing.result.message
+        if any(flag.need is Need.GRADER_ERROR for flag in flags):
+            self._breakdowns[standing.result.message].append(student)
+        for remark in _remarks(standing, self._receipts.get(student)):
+            self._remarks[remark].append(student)
+
+    def summary(self, book: Gradebook, graded: int, notes: Sequence[str]) -> Summary:
+        assignment = book.assignment
+        shared = {f"{_some(some)} could not be graded": cause for cause, some in self._breakdowns.items()}
+        return Summary(
+            out=book.folder,
+            topic=assignment.topic,
+            seed=assignment.seed,
+            max_score=assignment.max_score,
+            scores=self._scores,
+            graded=graded,
+            moves=take_moves(book),
+            flagged=dict(self._flagged),
+            faults=shared | self._unreadable,
+            attendance=book.attendance,
+            notes=(*(text.format(_some(students)) for text, students in self._remarks.items()), *notes),
+        )
 
 
 def _remarks(standing: Standing, receipt: Receipt | None) -> Iterator[str]:

@@ -7,9 +7,7 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
 from multiprocessing.connection import Connection, wait
 from queue import SimpleQueue
 from typing import Any
@@ -20,7 +18,6 @@ from grader.judge.judge import Judge
 from grader.results import Result
 from grader.sandbox.process import Stopped
 
-TRIES = 2  # how many workers may die over one submission before it is set aside as our fault
 _AHEAD = 8  # submissions that a worker holds, so that it need not wait while we write reports
 _AHEAD_BYTES = 8 * 2**20
 
@@ -39,56 +36,45 @@ def grade_one(judge: Judge, work: Work) -> Result:
         return judge.failed(work, f"The grader broke down: {type(error).__name__}: {error}")
 
 
-def grade_all(
-    judge: Judge, works: Iterable[Work], jobs: int | None, cluster: str | None = None
-) -> Iterator[tuple[Work, Result]]:
-    """Results as they come. `works` is read only a little ahead."""
-    if cluster:
-        from grader.batch.cluster import grade_on_cluster
+class Workers:
+    """A pool of up to `jobs` processes, each started when there is work for it."""
 
-        yield from grade_on_cluster(judge, works, cluster)
-        return
-    works = iter(works)
-    first = list(islice(works, jobs or cores()))
-    if len(first) > 1:
-        yield from _in_workers(judge, chain(first, works), len(first))
-    else:
-        yield from ((work, grade_one(judge, work)) for work in chain(first, works))
+    def __init__(self, judge: Judge, jobs: int) -> None:
+        judge.prepare()
+        self._judge, self._jobs = judge, jobs
+        self._workers: list[_Worker] = []
 
+    @property
+    def is_busy(self) -> bool:
+        return any(worker.holding for worker in self._workers)
 
-def _in_workers(judge: Judge, works: Iterator[Work], jobs: int) -> Iterator[tuple[Work, Result]]:
-    judge.prepare()
-    workers: list[_Worker] = []
-    again: deque[Work] = deque()
-    deaths: dict[str, int] = {}
-    try:
-        while True:
-            while len(workers) < jobs or any(worker.has_room for worker in workers):
-                if (work := again.popleft() if again else next(works, None)) is None:
-                    break
-                if len(workers) < jobs:
-                    workers.append(_Worker(judge, workers, jobs))
-                free = (worker for worker in workers if worker.has_room)
-                min(free, key=lambda worker: len(worker.holding)).give(work)
-            busy = {worker.link: worker for worker in workers if worker.holding}
-            if not busy:
-                return
-            for worker in (busy[link] for link in busy.keys() & wait(busy)):
-                if answered := worker.take():
-                    yield answered
-                    continue
-                workers.remove(worker)
-                worker.stop()
-                culprit = worker.holding[0]
-                deaths[culprit.student] = deaths.get(culprit.student, 0) + 1
-                if deaths[culprit.student] >= TRIES:
-                    yield (
-                        worker.holding.popleft(),
-                        judge.failed(culprit, "The grading process died over this file."),
-                    )
-                again += worker.holding
-    finally:
-        for worker in workers:
+    @property
+    def has_room(self) -> bool:
+        return len(self._workers) < self._jobs or any(worker.has_room for worker in self._workers)
+
+    @property
+    def has_result(self) -> bool:
+        return any(worker.holding and worker.link.poll() for worker in self._workers)
+
+    def give(self, work: Work) -> None:
+        if len(self._workers) < self._jobs:
+            self._workers.append(_Worker(self._judge, self._workers, self._jobs))
+        min(self._workers, key=lambda worker: (not worker.has_room, len(worker.holding))).give(work)
+
+    def take(self) -> tuple[Work, Result | None]:
+        busy = [worker for worker in self._workers if worker.holding]
+        ready = wait([worker.link for worker in busy])
+        worker = min((each for each in busy if each.link in ready), key=lambda each: len(each.holding))
+        work, result = worker.take()
+        if result is None:
+            self._workers.remove(worker)
+            worker.stop()
+            for unstarted in worker.holding:
+                self.give(unstarted)
+        return work, result
+
+    def close(self) -> None:
+        for worker in self._workers:
             worker.stop()
 
 
@@ -125,11 +111,11 @@ class _Worker:
         with suppress(OSError):  # `take` will find that it is dead
             self.link.send(work)
 
-    def take(self) -> tuple[Work, Result] | None:
+    def take(self) -> tuple[Work, Result | None]:
         try:
             result = self.link.recv()
         except (EOFError, OSError):
-            return None
+            result = None
         if isinstance(result, Exception):
             raise result
         return self.holding.popleft(), result

@@ -1,6 +1,6 @@
 """What a grading run asks of the gradebook, and tells it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 
 from msgspec.json import decode
@@ -23,12 +23,13 @@ def has_results(book: Gradebook) -> bool:
     return bool(book.db.rows("SELECT 1 FROM results LIMIT 1"))
 
 
-def ungraded(book: Gradebook) -> list[str]:
+def ungraded(book: Gradebook, among: Collection[str] = ()) -> list[str]:
     """Students with no result, with one that is out of date, or with a grader's fault to try again."""
+    only = f"AND student IN ({', '.join('?' * len(among))})" if among else ""
     rows = book.db.rows(
         "SELECT student FROM students s LEFT JOIN results r USING (student)"
-        " WHERE r.attempt IS NOT s.attempt OR r.edition != ? OR r.faulty ORDER BY student",
-        encode(book.assignment.edition),
+        f" WHERE (r.attempt IS NOT s.attempt OR r.edition != ? OR r.faulty) {only} ORDER BY student",
+        *(encode(book.assignment.edition), *among),
     )
     return [student for (student,) in rows]
 

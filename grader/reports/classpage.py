@@ -9,18 +9,13 @@ from grader.reports.overview import Group, Overview
 from grader.results import ExerciseResult
 
 
-def write_class_page(book: Gradebook, path: Path, env: Environment) -> None:
-    assignment = book.assignment
-    overview = Overview(assignment.max_score)
-    for standing in book.standings():
-        overview.add(standing)
-
+def write_class_page(book: Gradebook, overview: Overview, path: Path, env: Environment) -> None:
     def sample(group: Group) -> ExerciseResult | None:
         """Read again on demand: a large class has far more groups than the page shows."""
         items = book.standing(group.rows[0].student).items
         return next((item.result for item in items if item.name == group.exercise), None)
 
     page = env.get_template("class.html").render(
-        assignment=assignment, overview=overview, attendance=book.attendance, sample=sample
+        assignment=book.assignment, overview=overview, attendance=book.attendance, sample=sample
     )
     path.write_text(page, encoding="utf-8", errors="replace")

@@ -4,7 +4,7 @@ Half-written files have fixed names, under a lock, so that killed runs do not pi
 """
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from traceback import extract_tb
@@ -16,6 +16,7 @@ from grader.gradebook.database import CARRY_ON, PATIENCE, exclusively
 from grader.gradebook.filenames import system_name
 from grader.gradebook.standing import Standing
 from grader.reports.classpage import write_class_page
+from grader.reports.overview import Overview
 from grader.reports.sheets import holds_results, write_sheets
 from grader.reports.student import render_report
 from grader.reports.templating import environment
@@ -44,10 +45,10 @@ def check_ours(book: Gradebook) -> None:
         check_vacant(book.folder)
 
 
-def publish(book: Gradebook) -> None:
-    """Bring every file in the gradebook's folder up to date."""
+def publish(book: Gradebook, watch: Callable[[Standing], None] = lambda standing: None) -> None:
+    """Bring every file in the gradebook's folder up to date. `watch` is shown each student in turn."""
     publish_reports(book)
-    publish_sheets(book)
+    _publish_sheets(book, watch)
 
 
 def publish_reports(book: Gradebook, students: Iterable[str] | None = None) -> None:
@@ -94,8 +95,15 @@ def note_look(book: Gradebook) -> None:
             book.db.rows("UPDATE students SET published = NULL")
 
 
-def publish_sheets(book: Gradebook) -> None:
-    """Write results.json, grades.csv and the class page."""
+def _publish_sheets(book: Gradebook, watch: Callable[[Standing], None]) -> None:
+    """Write results.json, grades.csv and the class page, from one pass over the class."""
+    overview = Overview(book.assignment.max_score)
+
+    def standings() -> Iterator[Standing]:
+        for standing in book.standings():
+            overview.add(standing)
+            watch(standing)
+            yield standing
 
     def sheet(name: str) -> AbstractContextManager[Path]:
         return replacing(book.folder / name, book.workshop / f"{name}.part")
@@ -103,9 +111,9 @@ def publish_sheets(book: Gradebook) -> None:
     busy = f"Another program is writing the sheets in {book.folder}. Try again when it has finished."
     with _writing(book), exclusively(book.workshop / "sheets.lock", PATIENCE, busy):
         with sheet(RESULTS) as results, sheet(GRADES) as grades:
-            write_sheets(book, results, grades)
+            write_sheets(book, standings(), results, grades)
         with sheet(CLASS_PAGE) as page:
-            write_class_page(book, page, environment(book.assignment.templates))
+            write_class_page(book, overview, page, environment(book.assignment.templates))
 
 
 @contextmanager

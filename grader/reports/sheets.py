@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from grader.gradebook.book import Gradebook
@@ -13,8 +14,8 @@ FORMAT = 1
 _FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[ \t\r\n\"]*[-=+@＝＋－＠])")
 
 
-def write_sheets(book: Gradebook, results: Path, grades: Path) -> None:
-    """Write both in one pass over the class, a student to a line."""
+def write_sheets(book: Gradebook, standings: Iterable[Standing], results: Path, grades: Path) -> None:
+    """Write both, a student to a line."""
     assignment = book.assignment
     with (
         results.open("w", encoding="utf-8", newline="\n") as data,
@@ -23,7 +24,7 @@ def write_sheets(book: Gradebook, results: Path, grades: Path) -> None:
         sheet = csv.writer(table)
         sheet.writerow(_headings(assignment))
         data.write(encode(_heading(book)).removesuffix("}") + ',"submissions":[')
-        for index, standing in enumerate(book.standings()):
+        for index, standing in enumerate(standings):
             data.write((",\n" if index else "\n") + encode(_submission(standing)))
             sheet.writerow(_row(assignment, standing))
         data.write("\n]}\n")

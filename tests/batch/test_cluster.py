@@ -10,10 +10,10 @@ import psutil
 import pytest
 from classroom import answers, make_course, results, scores
 from kernels import without
+from pooling import grade_all
 from support import ROOT, grader, notebook, write
 
 from benchmarks.loopback import Cluster, wait_until
-from grader.batch.workers import grade_all
 from grader.course.topic import Course
 from grader.errors import NeedsAttention
 from grader.intake.submission import Work
@@ -82,7 +82,7 @@ def test_the_workers_copy_of_the_topic_is_closed_to_other_users_and_to_students(
         assert copy.parents[2].stat().st_mode & 0o077 == 0
         yield Work("spy", "spy.ipynb", notebook(f"def mean(xs):\n    return open({str(copy)!r}).read()"))
 
-    found = {work.student: result for work, result in grade_all(judge, works(), None, shared.address)}
+    found = {result.student: result for result in grade_all(judge, works(), None, shared.address)}
     assert "PermissionError" in found["spy"].exercises[0].message
 
 
@@ -98,8 +98,8 @@ def test_submissions_are_read_only_a_little_ahead(judge, shared):
 def test_what_a_killed_process_held_is_graded_again(judge, shared, victim):
     doomed = psutil.Process(shared.add_worker().pid)
     found = []
-    for work, result in grade_all(judge, slow_works(24), None, shared.address):
-        found.append((work.student, result.score))
+    for result in grade_all(judge, slow_works(24), None, shared.address):
+        found.append((result.student, result.score))
         if len(found) == 6:
             [outpost] = doomed.children()
             (doomed if victim == "worker" else outpost).kill()

@@ -4,9 +4,9 @@ from contextlib import suppress
 
 import psutil
 import pytest
+from pooling import grade_all
 from tiny import answer, course
 
-from grader.batch.workers import grade_all
 from grader.course.topic import Course
 from grader.intake.submission import Work
 from grader.judge.judge import Judge
@@ -19,8 +19,8 @@ SCORES = {f"s{n}": 6 if n % 2 else 10 for n in range(24)}
 def test_killing_them_mid_run_changes_no_score(tmp_path, victims):
     before, scores = set(psutil.Process().children(recursive=True)), {}
     with Judge(Course(course(tmp_path)).topic("tiny"), 1) as judge:
-        for work, result in grade_all(judge, WORKS, jobs=2):
-            scores[work.student] = result.score
+        for result in grade_all(judge, WORKS, jobs=2):
+            scores[result.student] = result.score
             ours = set(psutil.Process().children(recursive=True)) - before if len(scores) == 5 else ()
             for process in ours:
                 with suppress(psutil.Error):
@@ -40,5 +40,5 @@ def test_a_file_that_kills_every_worker_gets_no_score_and_the_rest_go_on(tmp_pat
     with Judge(
         Course(course(tmp_path, {"test_tiny.py": tests, "mistakes.py": None})).topic("tiny"), 1
     ) as judge:
-        scores = {work.student: result.score for work, result in grade_all(judge, WORKS[:3], jobs=2)}
+        scores = {result.student: result.score for result in grade_all(judge, WORKS[:3], jobs=2)}
     assert scores == {"s0": 1, "s1": None, "s2": 1}

@@ -14,9 +14,8 @@ from grader.gradebook.marking import mark
 from grader.gradebook.records import Attendance
 from grader.gradebook.standing import Standing
 from grader.intake.deadlines import Policy, lateness
-from grader.reports.classpage import write_class_page
 from grader.reports.overview import Overview
-from grader.reports.templating import environment
+from grader.reports.publish import publish
 from grader.results import Evidence, Shown, Verdict
 
 
@@ -28,7 +27,7 @@ def wrong(student, **details):
 
 def page_of(folder):
     with Gradebook(folder) as book:
-        write_class_page(book, folder / "index.html", environment())
+        publish(book)
     return BeautifulSoup((folder / "index.html").read_text(encoding="utf-8"), "html.parser")
 
 
@@ -110,7 +109,6 @@ def test_students_text_stays_text_and_their_links_work(tmp_path, browser):
     page_of(make_book(tmp_path, [made], [submission(text, notes=(text,))]))
     with Gradebook(tmp_path) as book:
         report = tmp_path / "reports" / book.standing(text).report
-    report.parent.mkdir()
     report.write_text("The report", encoding="utf-8")
     page = browser.new_page(viewport={"width": 375, "height": 700})
     page.goto((tmp_path / "index.html").as_uri())

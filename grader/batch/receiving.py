@@ -1,0 +1,43 @@
+"""Students come into the gradebook, or are taken out of it."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+
+from grader.batch.bursts import bursts
+from grader.errors import GradewellError, nearest
+from grader.gradebook.attempts import Receipt, ever_received, receive
+from grader.gradebook.book import Gradebook
+from grader.gradebook.grading import remove
+from grader.intake.submission import Person, Submission
+from grader.reports.publish import report_path
+
+_BURST, _FEW = 256, 8
+
+
+def enrolled(book: Gradebook, people: Iterable[Person], dropped: set[str]) -> list[Person]:
+    """Who will be in the gradebook after this run, each as last described."""
+    latest = {person.student: person for person in people}
+    if strangers := dropped and dropped - latest.keys() - ever_received(book):
+        raise GradewellError(
+            f"There is no student {min(strangers)!r} to drop. {nearest(min(strangers), latest)}"
+        )
+    return [person for student, person in latest.items() if student not in dropped]
+
+
+def drop_all(book: Gradebook, students: set[str]) -> None:
+    for student in students.intersection(book.students()):
+        report_path(book, book.standing(student)).unlink(missing_ok=True)
+        remove(book, student)
+
+
+def receive_all(
+    book: Gradebook, submissions: Sequence[Submission], offer: Callable[[Collection[str]], None]
+) -> dict[str, Receipt]:
+    """`offer` is told of each few students as soon as they are stored."""
+    receipts: dict[str, Receipt] = {}
+    for burst in bursts(submissions, _BURST):
+        with book.db.transaction():
+            for few in bursts(burst, _FEW):
+                received = {handed.student: receive(book, handed) for handed in few}
+                offer(received)
+                receipts |= received
+    return receipts
