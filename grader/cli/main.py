@@ -4,6 +4,7 @@ A command's module has `configure(parser)` and `run(args) -> status`. Only the c
 """
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -58,6 +59,7 @@ def _complain(message: str) -> None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # we use the cores for students, not for matrices
+    gc.set_threshold(20_000)  # most of what a command allocates is libraries, which stay
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             is_c_locale = stream.encoding == "ascii"  # its terminal most likely shows UTF-8 all the same
@@ -78,3 +80,5 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         _complain("interrupted. Run the same command to carry on.")
         return 130
+    finally:
+        gc.freeze()  # or the interpreter would spend a while on a last collection

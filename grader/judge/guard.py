@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-import psutil
+from grader.sandbox.limits import mapped_bytes
 
 _AGAIN = 0.2  # a bare `except` may swallow the first interruption
 
@@ -61,10 +61,11 @@ def memory_limit(megabytes: int) -> Iterator[None]:
     """Let this process grow by only so much in the block, where the system can enforce that."""
     with ExitStack() as undo:
         if sys.platform == "linux":
-            process = psutil.Process()
-            soft, hard = process.rlimit(psutil.RLIMIT_AS)
-            limit = process.memory_info().vms + megabytes * 2**20
-            if soft == psutil.RLIM_INFINITY or limit < soft:
-                process.rlimit(psutil.RLIMIT_AS, (limit, hard))
-                undo.callback(process.rlimit, psutil.RLIMIT_AS, (soft, hard))
+            import resource
+
+            soft, hard = resource.getrlimit(resource.RLIMIT_AS)
+            limit = mapped_bytes() + megabytes * 2**20
+            if soft == resource.RLIM_INFINITY or limit < soft:
+                resource.setrlimit(resource.RLIMIT_AS, (limit, hard))
+                undo.callback(resource.setrlimit, resource.RLIMIT_AS, (soft, hard))
         yield

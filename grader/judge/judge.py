@@ -59,6 +59,8 @@ class Judge:
         self._messages = topic.messages(lang)
         self.reference = Reference(topic)
         with ExitStack() as opened:
+            opened.callback(np.random.set_state, np.random.get_state())  # each case seeds both of these
+            opened.callback(random.setstate, random.getstate())
             self.sandbox = Sandbox(topic.data, topic.settings.memory_mb, self.private, trusted)
             opened.callback(self.sandbox.close)
             with self.at_work(), self.reference.importable():
@@ -155,14 +157,9 @@ class Judge:
 
     @contextmanager
     def at_work(self) -> Iterator[None]:
-        """Tests run in the topic's folder, in the students' language, and leave no trace on our caller."""
-        states = np.random.get_state(), random.getstate()
-        try:
-            with chdir(self.topic.folder), speaking(self._messages), warnings.catch_warnings(action="ignore"):
-                yield
-        finally:
-            np.random.set_state(states[0])
-            random.setstate(states[1])
+        """Tests run in the topic's folder, and in the students' language."""
+        with chdir(self.topic.folder), speaking(self._messages), warnings.catch_warnings(action="ignore"):
+            yield
 
     def _examiner(self, name: str) -> Examiner:
         if name not in self._examiners:

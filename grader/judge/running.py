@@ -143,12 +143,14 @@ class Running:
             self.names, self._known = self.names | {name}, None
 
     def ask(self, request: bytes, serve: Exchange) -> bytes:
-        if request.startswith(_GET) and request not in (self._known or ()):
+        if self._known is not None and (reply := self._known.get(request) or self._early.pop(request, None)):
+            return reply
+        if request.startswith(_GET):
             self.need(decode(request)[1])
         try:
             host = self.load()
             assert self._known is not None
-            return self._known.get(request) or self._early.pop(request, None) or host.ask(request, serve)
+            return self._known.get(request) or host.ask(request, serve)
         except Stopped as stopped:
             self.lost = stopped
             raise

@@ -53,7 +53,7 @@ def read_document(content: bytes, filename: str) -> Document:
         if re.match(signature, start):
             message = _("This is a {kind} file, not a notebook (.ipynb) or a Python script (.py).")
             raise Unreadable(message.format(kind=kind))
-    if not content.removeprefix(codecs.BOM_UTF8).strip():
+    if not start.strip() and not content.removeprefix(codecs.BOM_UTF8).strip():
         raise Unreadable(_("The file is empty."))
 
     is_script = filename.lower().endswith(".py") and not _NOTEBOOK_START.match(start)
@@ -117,7 +117,8 @@ def _cell(cell: object, number: int) -> Cell:
         source = cell.get("source", cell.get("input")) or ""  # nbformat 3 calls code "input"
         lines = source if isinstance(source, list) else [source]
         if isinstance(cell.get("cell_type"), str) and all(isinstance(line, str) for line in lines):
-            text = _printable("".join(lines)).replace("\r\n", "\n").replace("\r", "\n")
+            text = _printable("".join(lines))
+            text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
             return Cell(_KINDS.get(cell["cell_type"], "raw"), text, number, 0, _field(cell, "metadata", dict))
     raise Unreadable(
         _("The notebook is corrupt: cell {number} has no type or no text.").format(number=number)
@@ -132,7 +133,7 @@ def _field(holder: object, name: str, kind: type) -> Any:
 
 def _printable(text: str) -> str:
     """JSON can spell half of a surrogate pair, which no compiler, database or page would take."""
-    return text.encode("utf-8", "replace").decode("utf-8")
+    return text if text.isascii() else text.encode("utf-8", "replace").decode("utf-8")
 
 
 def _check_language(metadata: object, cells: list[Cell]) -> None:

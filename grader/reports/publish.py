@@ -4,10 +4,13 @@ Half-written files have fixed names, under a lock, so that killed runs do not pi
 """
 
 import hashlib
+import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from pathlib import Path
 from traceback import extract_tb
+from typing import BinaryIO
 
 from grader import i18n
 from grader.errors import GradewellError, NeedsAttention
@@ -15,7 +18,7 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.database import CARRY_ON, PATIENCE, exclusively
 from grader.gradebook.filenames import system_name
 from grader.gradebook.standing import Standing
-from grader.reports.classpage import write_class_page
+from grader.reports.classpage import render_class_page
 from grader.reports.overview import Overview
 from grader.reports.sheets import holds_results, write_sheets
 from grader.reports.student import render_report
@@ -73,7 +76,7 @@ def publish_reports(book: Gradebook, students: Iterable[str] | None = None) -> N
 
 def _write_report(book: Gradebook, standing: Standing, page: str) -> None:
     with replacing(report_path(book, standing), book.workshop / "report.part") as part:
-        size = part.write_bytes(page.encode())
+        size = part.write(page.encode())
     book.db.rows("UPDATE students SET published = ? WHERE student = ?", size, standing.student)
 
 
@@ -105,7 +108,7 @@ def _publish_sheets(book: Gradebook, watch: Callable[[Standing], None]) -> None:
             watch(standing)
             yield standing
 
-    def sheet(name: str) -> AbstractContextManager[Path]:
+    def sheet(name: str) -> AbstractContextManager[BinaryIO]:
         return replacing(book.folder / name, book.workshop / f"{name}.part")
 
     busy = f"Another program is writing the sheets in {book.folder}. Try again when it has finished."
@@ -113,15 +116,16 @@ def _publish_sheets(book: Gradebook, watch: Callable[[Standing], None]) -> None:
         with sheet(RESULTS) as results, sheet(GRADES) as grades:
             write_sheets(book, standings(), results, grades)
         with sheet(CLASS_PAGE) as page:
-            write_class_page(book, overview, page, environment(book.assignment.templates))
+            text = render_class_page(book, overview, environment(book.assignment.templates))
+            page.write(text.encode(errors="replace"))
 
 
 @contextmanager
-def replacing(path: Path, part: Path) -> Iterator[Path]:
+def replacing(path: Path, part: Path) -> Iterator[BinaryIO]:
     """Write to `part`, which nobody else may be using, and make it `path` once it is whole."""
     try:
-        part.touch(0o600)
-        yield part
+        with open(part, "wb", opener=partial(os.open, mode=0o600)) as file:
+            yield file
         part.replace(path)
     except BaseException:
         part.unlink(missing_ok=True)

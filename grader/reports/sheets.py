@@ -1,9 +1,11 @@
 """The class as data: results.json for programs, grades.csv for a spreadsheet."""
 
+import codecs
 import csv
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import BinaryIO
 
 from grader.gradebook.book import Gradebook
 from grader.gradebook.database import encode
@@ -14,20 +16,16 @@ FORMAT = 1
 _FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[ \t\r\n\"]*[-=+@＝＋－＠])")
 
 
-def write_sheets(book: Gradebook, standings: Iterable[Standing], results: Path, grades: Path) -> None:
+def write_sheets(book: Gradebook, standings: Iterable[Standing], results: BinaryIO, grades: BinaryIO) -> None:
     """Write both, a student to a line."""
     assignment = book.assignment
-    with (
-        results.open("w", encoding="utf-8", newline="\n") as data,
-        grades.open("w", encoding="utf-8-sig", newline="") as table,  # Excel needs the mark to see UTF-8
-    ):
-        sheet = csv.writer(table)
-        sheet.writerow(_headings(assignment))
-        data.write(encode(_heading(book)).removesuffix("}") + ',"submissions":[')
-        for index, standing in enumerate(standings):
-            data.write((",\n" if index else "\n") + encode(_submission(standing)))
-            sheet.writerow(_row(assignment, standing))
-        data.write("\n]}\n")
+    sheet = csv.writer(codecs.getwriter("utf-8-sig")(grades))  # Excel needs the mark to see UTF-8
+    sheet.writerow(_headings(assignment))
+    results.write(encode(_heading(book)).encode().removesuffix(b"}") + b',"submissions":[')
+    for index, standing in enumerate(standings):
+        results.write((b",\n" if index else b"\n") + encode(_submission(standing)).encode())
+        sheet.writerow(_row(assignment, standing))
+    results.write(b"\n]}\n")
 
 
 def holds_results(path: Path) -> bool:

@@ -13,7 +13,7 @@ from py_landlock import LandlockError
 
 from grader.sandbox import syscalls
 from grader.sandbox.landlock import Landlock
-from grader.sandbox.limits import MAX_OPEN_FILES, MAX_SCRATCH_BYTES, MAX_THREADS
+from grader.sandbox.limits import MAX_OPEN_FILES, MAX_SCRATCH_BYTES, MAX_THREADS, mapped_bytes
 
 _SET_PDEATHSIG, _SET_NO_NEW_PRIVS = 1, 38
 _CAPABILITY_VERSION = 0x20080522
@@ -41,10 +41,9 @@ class Confinement:
 
     def measure(self) -> None:
         """Set the limits from the server's present size, so that its libraries cost a student nothing."""
-        mapped = int(Path("/proc/self/statm").read_bytes().split()[0]) * resource.getpagesize()
         tasks = int(Path("/proc/loadavg").read_bytes().split()[3].split(b"/")[1])
         wanted = {
-            resource.RLIMIT_AS: mapped + self.memory,
+            resource.RLIMIT_AS: mapped_bytes() + self.memory,
             resource.RLIMIT_FSIZE: MAX_SCRATCH_BYTES,
             resource.RLIMIT_NOFILE: MAX_OPEN_FILES,
             resource.RLIMIT_NPROC: MAX_THREADS + (0 if self.is_root else tasks),  # it counts all the user's

@@ -61,6 +61,8 @@ def overflows(paths: Iterable[str], allowance: int) -> bool:
 
 def remove(path: str) -> None:
     """Remove a file or folder, however deep it is and whatever modes it was given."""
+    with suppress(OSError):
+        return os.rmdir(path)  # most answers write nothing
     with suppress(OSError, RecursionError):
         shutil.rmtree(path)
     if os.path.lexists(path) and os.name == "posix":

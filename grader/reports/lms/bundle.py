@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import BinaryIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from grader.intake.roster import Row
@@ -11,8 +12,8 @@ from grader.intake.submission import Person
 _REPORT = "feedback.html"
 
 
-def write_bundle(path: Path, reports: Iterable[tuple[str, Path]]) -> None:
-    with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as bundle:
+def write_bundle(file: BinaryIO, reports: Iterable[tuple[str, Path]]) -> None:
+    with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as bundle:
         for name, report in reports:
             bundle.write(report, name)
 

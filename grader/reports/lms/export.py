@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from types import MappingProxyType
+from typing import BinaryIO
 
 from grader.errors import GradewellError
 from grader.gradebook.book import FILENAME, Gradebook
@@ -86,7 +87,7 @@ def export(
         with _whole(feedback) as part:
             write_bundle(part, reports.items())
     with _whole(out) as part:
-        part.write_bytes(upload.encode())
+        part.write(upload.encode())
     notices = (*unsure, *_notices(entries, assignment.max_score))
     replaced, left_out = tuple(entries.replaced), tuple(entries.left_out)
     return Exported(
@@ -132,7 +133,7 @@ def _check_certain(upload: str, roster: Roster) -> None:
         )
 
 
-def _whole(path: Path) -> AbstractContextManager[Path]:
+def _whole(path: Path) -> AbstractContextManager[BinaryIO]:
     """Half a grade file would upload as well as a whole one, so it takes its name only when complete."""
     path.parent.mkdir(parents=True, exist_ok=True)
     return publish.replacing(path, path.with_name(f".export-{secrets.token_hex(8)}"))
