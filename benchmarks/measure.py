@@ -40,6 +40,7 @@ def grader(*arguments: object, sample: bool = False, statuses: Sequence[int] = (
     """Memory is measured only with `sample`, which takes a little of the CPU."""
     command = [str(part) for part in (GRADER, *arguments)]
     peaks = [(0.0, 0.0)]
+    os.sync()  # or the run would share the machine with the writing of its own made-up class
     started = time.perf_counter()
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8", env=environment()

@@ -7,8 +7,8 @@ left to do. So a run that was killed and a regrade are the same thing: run it ag
 import os
 import secrets
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack
-from functools import cache
+from contextlib import ExitStack, closing
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -67,14 +67,8 @@ def grade(
         own = [*outputs(book, sources), *filter(None, lists)]  # not students' work, wherever they lie
         earlier = book.recall("assignment", Assignment)
         edition = _edition(lesson, book, earlier, seed, lang)
-
-        @cache
-        def judge() -> "Judge":
-            from grader.judge.judge import Judge  # brings numpy and pytest, which a rerun may not need
-
-            private = [book.folder, *filter(None, lists), *sources]
-            return stack.enter_context(Judge(lesson, edition.seed, edition.lang, trust_submissions, private))
-
+        private = [book.folder, *filter(None, lists), *sources]
+        judge = cache(partial(_judge, lesson, edition, private, trust_submissions, stack))
         assignment = _assignment(lesson, edition, earlier, judge)
         wanted = [exercise.name for exercise in assignment.exercises]
         known = book.people()
@@ -107,6 +101,16 @@ def _check(sources: Sequence[Path], seed: int | None, jobs: int | None) -> None:
         raise GradewellError(f"The seed must be a whole number from 0 to {SEEDS - 1}, not {seed!r}.")
     if jobs is not None and not (type(jobs) is int and jobs > 0):
         raise GradewellError(f"The number of jobs must be a whole number above 0, not {jobs!r}.")
+
+
+def _judge(topic: Topic, edition: Edition, private: list[Path], trusted: bool, stack: ExitStack) -> "Judge":
+    """A rerun may need neither numpy nor pytest. The sandbox's server starts while pytest is imported."""
+    from grader.sandbox.sandbox import Sandbox
+
+    sandbox = stack.enter_context(closing(Sandbox(topic, private, trusted)))
+    from grader.judge.judge import Judge
+
+    return stack.enter_context(Judge(topic, edition.seed, edition.lang, trusted, private, sandbox=sandbox))
 
 
 def _edition(

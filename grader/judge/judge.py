@@ -39,6 +39,7 @@ class Judge:
     """`trusted` gives up confinement. `private` must be out of the students' reach, or nothing is graded.
 
     `guarded` is for students who can still resubmit: expected values are shown only for random inputs.
+    `sandbox` is one for this topic that is already warming up.
     """
 
     def __init__(
@@ -49,19 +50,20 @@ class Judge:
         trusted: bool = False,
         private: Sequence[Path] = (),
         guarded: bool = False,
+        sandbox: Sandbox | None = None,
     ) -> None:
         if not __debug__:
             raise GradewellError(
                 "Python was started with -O or PYTHONOPTIMIZE, under which no assert can fail."
             )
         self.topic, self.lang, self.trusted, self.guarded = topic, lang, trusted, guarded
-        self.private = [topic.folder.parent, topic.solution, *(path.resolve() for path in private)]
+        self.private = [path.resolve() for path in private]
         self._messages = topic.messages(lang)
         self.reference = Reference(topic)
         with ExitStack() as opened:
             opened.callback(np.random.set_state, np.random.get_state())  # each case seeds both of these
             opened.callback(random.setstate, random.getstate())
-            self.sandbox = Sandbox(topic.data, topic.settings.memory_mb, self.private, trusted)
+            self.sandbox = sandbox or Sandbox(topic, private, trusted)
             opened.callback(self.sandbox.close)
             with self.at_work(), self.reference.importable():
                 np.random.seed(seed % 2**32)  # for data that a test file draws as it is imported

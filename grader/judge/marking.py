@@ -20,6 +20,7 @@ from grader.loading.source import Source
 from grader.results import ExerciseResult, Verdict
 from grader.sandbox.process import Process
 from grader.sandbox.sandbox import Sandbox
+from grader.values.outcome import Handle
 
 Helpers = tuple[str, ...]  # the earlier exercises that the reference answers in the student's place
 
@@ -138,12 +139,12 @@ class Marker:
         helper: Endpoint = self._helper_replies if self._helper.stateless else self._helper
         found = {name: Peer(helper).get(name) for name in names}
         return {
-            name: partial(self._relay, helper, name) if isinstance(value, Remote) else value
+            name: partial(self._relay, helper, name, value._handle) if isinstance(value, Remote) else value
             for name, value in found.items()
         }
 
-    def _relay(self, helper: Endpoint, name: str, /, *args: Any, **kwargs: Any) -> Any:
-        value = Peer(helper).get(name)(*args, **kwargs)
+    def _relay(self, helper: Endpoint, name: str, handle: Handle, /, *args: Any, **kwargs: Any) -> Any:
+        value = Remote(Peer(helper), handle, name)(*args, **kwargs)
         self._lent_objects |= inert(value) is not value
         return value
 

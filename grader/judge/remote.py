@@ -85,9 +85,10 @@ class Peer:
         return value
 
     def call(self, function: "Remote", args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        label, handle = function._label, function._handle
         if not self.in_place:
-            return self.request(function._label, "call", function, args, kwargs)
-        value, new_args, new_kwargs = self.request(function._label, "call_in_place", function, args, kwargs)
+            return self.request(label, "call", handle, args, kwargs)
+        value, new_args, new_kwargs = self.request(label, "call_in_place", handle, args, kwargs)
         event = self.events[-1]
         assert event.outcome
         for key in event.outcome.changed:

@@ -40,7 +40,7 @@ class Bench:
         if submission := config.getoption("--grader-submission"):
             path = config.invocation_params.dir / submission
             source = Source(read_document(path.read_bytes(), path.name))
-            sandbox = Sandbox(topic.data, topic.settings.memory_mb, [topic.solution, path], trusted=False)
+            sandbox = Sandbox(topic, [path], trusted=False)
             config.add_cleanup(sandbox.close)
             sandbox.preload(())
             self.submitted = sandboxed(source, {}, self.reference, sandbox)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+from grader.course.topic import Topic
 from grader.sandbox.launch import Forking, Trusting
 from grader.sandbox.probe import no_isolation, probe
 from grader.sandbox.process import Process, SandboxError
@@ -28,10 +29,11 @@ _WORTH_KEEPING = {
 
 
 class Sandbox:
-    """`private` is what the opening probe must fail to read."""
+    """`private`, like the topic's own files, is what the opening probe must fail to read."""
 
-    def __init__(self, data: Path | None, memory_mb: int, private: Sequence[Path], trusted: bool) -> None:
-        self._settings, self._private = (data, memory_mb), private
+    def __init__(self, topic: Topic, private: Sequence[Path], trusted: bool) -> None:
+        data, memory_mb = self._settings = topic.data, topic.settings.memory_mb
+        self._private = [topic.folder.parent, topic.solution, *(path.resolve() for path in private)]
         self._modules: frozenset[str] = frozenset()
         self._trusting = Trusting(data, memory_mb) if trusted else None
         self._lean: Forking | None = None
