@@ -51,6 +51,7 @@ CARRIED = {
     "with patch('sys.stdout', new=io.StringIO()) as out:\n    greet('Ann')\n"
     "assert out.getvalue() == 'Hi Ann\\n'",
     "defined": "assert 'fourth' in globals()\nassert all(fourth(n) == square(square(n)) for n in range(3))",
+    "undefined": "assert 'scratch' not in globals()\nassert square(2) == 4",
     "text": "lines = '''a\n  b'''\nassert f'{square(len(lines))}' == '25'",
     "in_place": "xs = [2, 1]\norder(xs)\nassert xs == [1, 2]",
     "reused_input": "assert square(given) == 49",

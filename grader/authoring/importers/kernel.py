@@ -18,11 +18,7 @@ def shown(value: Any) -> str:
 
 
 def defines(student: Namespace, name: str) -> bool:
-    try:
-        getattr(student, name)
-    except NameError:
-        return False
-    return True
+    return hasattr(student, name)
 
 
 def no_score(value: Any) -> None:
