@@ -51,22 +51,20 @@ class Parcel:
 
     topic: str
     digest: str
-    files: dict[str, bytes]  # by their path in solutions/
+    files: dict[str, bytes]
     options: dict[str, Any]
     versions: dict[str, str]
 
     @classmethod
     def of(cls, judge: Judge) -> "Parcel":
-        topic, solutions = judge.topic, judge.topic.folder.parent
-        paths = [*solutions.glob("*.py"), *files_in(topic.folder)]
-        files = {path.relative_to(solutions).as_posix(): path.read_bytes() for path in paths}
+        topic = judge.topic
         options = {name: value for name, value in judge.recipe.items() if name not in ("topic", "private")}
-        return cls(topic.name, topic.digest, files, options, versions())
+        return cls(topic.name, topic.digest, topic.files(), options, versions())
 
     def unpack(self, course: Path, private: Sequence[Path]) -> Judge:
         require_same(self.versions, versions())
         for name, content in self.files.items():
-            path = course / "solutions" / name
+            path = course / name
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
         topic = Course(course).topic(self.topic)

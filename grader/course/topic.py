@@ -40,6 +40,11 @@ class Topic:
         """The languages that the lesson is written in."""
         return i18n.languages(self.folder / "locale")
 
+    def files(self) -> dict[str, bytes]:
+        """All that another machine needs in order to grade it, by the path from the course's folder."""
+        paths = [*Course(self.course).shared(), *files_in(self.folder)]
+        return {path.relative_to(self.course).as_posix(): path.read_bytes() for path in paths}
+
     def messages(self, lang: str) -> Mapping[str, str]:
         """Our own messages and the topic's, in `lang`."""
         known = {*i18n.languages(), *self.languages}
@@ -67,6 +72,16 @@ class Course:
             if not folder.name.startswith((".", "_"))
             and any(any(folder.glob(pattern)) for pattern in (*_SOLUTIONS, "test_*.py"))
         )
+
+    def shared(self) -> list[Path]:
+        """The files that any topic's tests may import: the modules and packages beside the topics."""
+        topics = self.names()
+        packages = (
+            path
+            for path in sorted(self.solutions.glob("[!.]*"))
+            if path.name not in topics and any(path.glob("*.py"))
+        )
+        return [*sorted(self.solutions.glob("*.py")), *(file for path in packages for file in files_in(path))]
 
     def choose(self, wanted: Iterable[str]) -> list[str]:
         """The topics that a command names, as typed or as a shell completes them; if it names none, all."""
@@ -96,7 +111,7 @@ class Course:
             questions=_questions(solution, document),
             data=folder / "data" if (folder / "data").is_dir() else None,
             tests=tuple(sorted(folder.glob("test_*.py"))),
-            digest=_digest(folder, settings),
+            digest=_digest(folder, [*self.shared(), *files_in(folder)], settings),
         )
 
 
@@ -150,11 +165,11 @@ def _questions(solution: Path, document: Document) -> tuple[Question, ...]:
     return tuple(found.values())
 
 
-def _digest(folder: Path, settings: Settings) -> str:
+def _digest(folder: Path, files: list[Path], settings: Settings) -> str:
     """Covers the topic's files and the modules that topics share, but not its deadline."""
     rules = (settings.seconds, settings.memory_mb, settings.follow_through, settings.forbid)
     digest = hashlib.sha256(repr(rules).encode())
-    for path in [*sorted(folder.parent.glob("*.py")), *files_in(folder)]:
+    for path in files:
         if path not in (folder / "alternatives.py", folder / "topic.toml"):
             with path.open("rb") as file:
                 digest.update(os.fsencode(path.relative_to(folder.parent).as_posix()))

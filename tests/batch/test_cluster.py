@@ -56,7 +56,8 @@ def slow_works(count):
 
 
 def test_results_and_reports_are_those_of_a_local_run_and_nothing_stays(course, shared):
-    topic = {"data/unit.txt": "1", "../shared_helper.py": "SIZE = 5", "conftest.py": "import shared_helper"}
+    topic = {"data/unit.txt": "1", "../shared_helper.py": "SIZE = 5", "../shared_package/__init__.py": ""}
+    topic["conftest.py"] = "import shared_helper, shared_package"
     write(course / "solutions" / "averages", topic)
     others = {
         "reads_data.ipynb": answers(mean="sum(xs) / len(xs) * int(open('data/unit.txt').read())"),

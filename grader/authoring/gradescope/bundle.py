@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from importlib.metadata import packages_distributions, version
 from pathlib import Path
 
-from grader.authoring.gradescope.wheel import contents, own_wheel, zipped
+from grader.authoring.archive import zipped
+from grader.authoring.gradescope.wheel import own_wheel
 from grader.course.topic import Course, Topic
 from grader.errors import GradewellError, TopicError
 from grader.judge.judge import Judge
@@ -40,7 +41,7 @@ def write_bundle(topic: Topic, out: Path, lang: str = "en", memory_mb: int = 768
     if not exercises:
         raise GradewellError(f"{topic.name} has only written answers, so it needs no autograder.")
 
-    files = _course_files(topic, course)
+    files = topic.files()
     sources = [content.decode(errors="replace") for name, content in files.items() if name.endswith(".py")]
     sources += (cell.source for cell in topic.document.cells if cell.kind == "code")
     requirements = _requirements(sources)
@@ -58,17 +59,6 @@ def write_bundle(topic: Topic, out: Path, lang: str = "en", memory_mb: int = 768
     out.write_bytes(zipped(files))
     points = round(sum(exercise.points for exercise in exercises), 6)
     return Bundle(points, requirements, len(exercises) * topic.settings.seconds)
-
-
-def _course_files(topic: Topic, course: Course) -> dict[str, bytes]:
-    """The topic, and the modules and packages that topics share. No other topic."""
-    files = contents(topic.folder, f"solutions/{topic.name}")
-    for path in sorted(course.solutions.iterdir()):
-        if path.suffix == ".py" and path.is_file():
-            files[f"solutions/{path.name}"] = path.read_bytes()
-        elif path.name not in course.names() and any(path.glob("*.py")):
-            files |= contents(path, f"solutions/{path.name}")
-    return files
 
 
 def _requirements(sources: Iterable[str]) -> tuple[str, ...]:

@@ -1,11 +1,11 @@
 """Write `assignments/<topic>/` and the handout."""
 
-import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from grader.authoring.archive import zipped
 from grader.authoring.release.blanks import Blanks
 from grader.authoring.release.lesson import Lesson
 from grader.authoring.release.translation import update_catalogue
@@ -106,9 +106,5 @@ def release(topic: Topic, handout: Path | None = None, translate: str | None = N
 def _write_handout(folder: Path, topic: str, files: Mapping[str, bytes]) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / f"{topic}.zip"
-    with zipfile.ZipFile(path, "w") as archive:
-        for name, content in files.items():
-            entry = zipfile.ZipInfo(f"{topic}/{name}")  # with no date, the same topic gives the same bytes
-            entry.external_attr = 0o100644 << 16
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    path.write_bytes(zipped({f"{topic}/{name}": content for name, content in files.items()}))
     return path
