@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from grader.judge.judge import Judge
 
 _BURST = 32
+_MAX_EARLY = 1000  # results that may wait in memory
 
 
 class Judging:
@@ -48,7 +49,7 @@ class Judging:
     def offer(self, students: Collection[str]) -> None:
         """Keep the workers busy with students who are in, while the others are still being stored."""
         self._enqueue(ungraded(self._book, among=students))
-        if len(self._offered) > 1:
+        if len(self._offered) > 1 and len(self._early) < _MAX_EARLY:
             self._early += self._results(wait=False)
 
     def finish(self, progress: Callable[[int, int], object]) -> int:

@@ -1,10 +1,14 @@
 """The roster, deadlines and extensions, from one run to the next."""
 
+import time
+
 import pytest
 from classroom import answers, make_course, results
 from support import write
 
 from grader import GradewellError, grade
+from grader.gradebook.attempts import receive
+from grader.gradebook.book import Gradebook
 
 POLICY = 'due = 2031-03-04T23:59:00\ntimezone = "Asia/Taipei"\nlate_penalty = 10\n'
 ROSTER = """
@@ -80,3 +84,22 @@ def test_a_faulty_file_of_extensions_changes_nothing(course):
     with pytest.raises(GradewellError, match=r"extensions\.csv"):
         run(extensions="extensions.csv")
     assert (course / "out/gradebook.sqlite").read_bytes() == before
+
+
+def test_students_who_are_graded_while_others_are_stored_get_their_lateness_at_once(course, monkeypatch):
+    def slowly(book, handed):
+        time.sleep(0.05)
+        return receive(book, handed)
+
+    names = [f"s{number:02}" for number in range(30)]
+    write(course / "many", {f"{name}.ipynb": answers() for name in names} | {"s03.ipynb": b""})
+    write(course, {"times.csv": "id,submitted\n" + "".join(f"{name},2031-03-05 09:00\n" for name in names)})
+    monkeypatch.setattr("grader.batch.receiving.receive", slowly)
+    counts = []
+    summary = grade(
+        "averages", "many", "out", roster="times.csv", jobs=2, progress=lambda *both: counts.append(both)
+    )
+    assert summary.scores == dict.fromkeys(names, 5.4) | {"s03": None}
+    assert (summary.graded, counts[0], counts[-1]) == (30, (0, 30), (30, 30))
+    with Gradebook("out") as book:
+        assert {change.why for name in names for change in book.history(name)} == {"graded"}
