@@ -11,9 +11,7 @@ import numpy as np
 from grader.feedback import habits, probes, scope
 from grader.feedback.arrays import reals
 from grader.feedback.crashes import crash
-from grader.feedback.display import (
-    brief,
-)
+from grader.feedback.display import brief
 from grader.feedback.drawing import illustrate
 from grader.feedback.habits import misspelt
 from grader.feedback.inquiry import SMALLEST, Inquiry, profile

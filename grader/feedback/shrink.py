@@ -16,9 +16,8 @@ from grader.feedback.observation import Call, Example, Oracle
 from grader.values.close import Close, close
 
 SUMS = {"rows sum to 1": -1, "columns sum to 1": 0, "sums to 1": None}
-Plan = tuple[
-    int | None, int
-]  # how much longer one axis may stay than the next (None: no cut); digits to keep
+# How much longer one axis may stay than the next (None: no cut), and the digits to keep.
+Plan = tuple[int | None, int]
 PLANS: tuple[Plan, ...] = ((1, 2), (1, 3), (3, 4), (None, 3))
 SPARE = 4  # rows beyond the columns that are enough, where no test comes closer
 WITNESSES = 16  # examples that the facts are taken from

@@ -21,9 +21,7 @@ _CLUTTER = {"__MACOSX", "__pycache__", "site-packages", "node_modules", "venv", 
 _DAMAGE = (BadZipFile, zlib.error, EOFError, ValueError, OverflowError, RuntimeError, OSError)
 _ENCRYPTED, _UTF8 = 0x1, 0x800  # bits of a zip entry's flags
 _LINK = "is a link, and links are not followed"
-_BYTES = re.compile(
-    r"[\udc80-\udcff]+"
-)  # how Python holds a path or an argument that the locale cannot spell
+_BYTES = re.compile(r"[\udc80-\udcff]+")  # how Python holds text that the locale cannot spell
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from grader.course.settings import Settings
 from grader.feedback.observation import Hint
 from grader.feedback.rulings import Ruling, crashed, not_begun, not_found
+from grader.feedback.wording import where
 from grader.i18n import _
 from grader.judge.running import Running
 from grader.loading.program import Program
@@ -120,8 +121,6 @@ def left_out(answer: Running) -> tuple[str, ...]:
             continue  # it only follows from another
         if isinstance(why, Raised) and why.kinds[0] == "NotImplementedError":
             continue  # the exercise's own verdict says so
-        place = step.place
-        where = (_("Cell {cell}, line {line}") if place.cell else _("Line {line}")).format(**vars(place))
         cause = _brief(why) if isinstance(why, Raised) else _("it did not finish")
-        notes.append(_("{where} was left out ({cause}).").format(where=where, cause=cause))
+        notes.append(_("{where} was left out ({cause}).").format(where=where(step.place), cause=cause))
     return tuple(notes[:MAX_NOTES])

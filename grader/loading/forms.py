@@ -70,6 +70,12 @@ def origin(value: ast.expr, target: ast.expr) -> str:
     return ANYTHING
 
 
+def span(node: ast.stmt) -> tuple[int, int]:
+    """A statement's first and last line, decorators included."""
+    first = min(part.lineno for part in [node, *getattr(node, "decorator_list", ())])
+    return first, node.end_lineno or node.lineno
+
+
 def last_name(node: ast.expr) -> str:
     """`solve` for `np.linalg.solve` and for `solve(a, b)`."""
     match node:

@@ -81,8 +81,7 @@ def _analyse(cell: str, futures: int) -> Analysis:
         nodes, faults = parse(cell)
         limits.check_statements(len(nodes))
         for node in nodes:
-            first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
-            last = node.end_lineno or first
+            first, last = forms.span(node)
             try:
                 if has_finally:
                     limits.check_finally(node)

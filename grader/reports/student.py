@@ -1,10 +1,9 @@
 """A student's report: one HTML file that needs nothing else, and runs nothing."""
 
-import re
-
 from jinja2 import Environment
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
+from grader.feedback.wording import html_of
 from grader.gradebook.standing import Item, Standing, State
 from grader.i18n import _
 from grader.results import Verdict
@@ -23,8 +22,7 @@ def render_report(standing: Standing, title: str, lang: str, env: Environment) -
 
 
 def prose(text: str) -> Markup:
-    """`text` as HTML, in which only `backticks` mean anything."""
-    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
+    return Markup(html_of(text))
 
 
 def _standing_of(item: Item) -> tuple[str, str, float | None]:

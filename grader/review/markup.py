@@ -48,9 +48,7 @@ def _pasted_only(_tag: str, attribute: str, value: str) -> str | None:
 _cleaner = nh3.Cleaner(
     tags=nh3.ALLOWED_TAGS | MATHML_TAGS,
     attributes={
-        **{
-            tag: {"class"} for tag in ("div", "span", "table")
-        },  # an answer cannot hold these, only a notebook
+        **{tag: {"class"} for tag in ("div", "span", "table")},  # only a notebook can hold these
         "img": {"src", "alt", "width", "height"},
         "ol": {"start"},
         **{tag: {"colspan", "rowspan"} for tag in ("td", "th")},

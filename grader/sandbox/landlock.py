@@ -45,8 +45,8 @@ class Landlock:
         ]
         own = {
             ".": _READ | _WRITE | _MANAGE,
-            "/proc/self/maps": AccessFs.READ_FILE,
-        }  # scikit-learn reads that
+            "/proc/self/maps": AccessFs.READ_FILE,  # scikit-learn reads it
+        }
         self._own = [(path, PathBeneathAttr(may & known)) for path, may in own.items()]
 
     def apply(self) -> None:

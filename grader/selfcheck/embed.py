@@ -18,17 +18,17 @@ from typing import TYPE_CHECKING, Any
 import grader
 from grader import i18n
 from grader.course.topic import files_in
+from grader.loading.source import SELF_CHECK
 from grader.selfcheck.recording import Recording, dumps
 
 if TYPE_CHECKING:
     from grader.judge.judge import Judge
 
-MARK = "# gradewell: self-check"
 _PACKAGE = "_gradewell"  # not `grader`, which the notebook's machine may have in another version
 _PAYLOAD = re.compile(r'_start_self_check\("""\n([\w+/=\n]+)"""\)')
 
 # No blank lines: in a notebook that is exported as a script, the loader skips up to the first of them.
-_CELL = f'''{MARK}
+_CELL = f'''# {SELF_CHECK}
 # @title {{title}}
 def _start_self_check(payload):
     import atexit, base64, importlib, json, pathlib, shutil, sys, tempfile, zlib

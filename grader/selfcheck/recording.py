@@ -37,7 +37,7 @@ class RecordedExercise:
     hints: dict[str, str]
     mistakes: dict[str, list[Outcome | None]]  # for each example
     picture: Picture | None
-    results: list[tuple[Call, Outcome]]  # the reference's, for the picture and for smaller cases
+    results: list[tuple[Call, Outcome]]  # the reference's, for the picture
     helpers: list[tuple[Call, Outcome]]  # what right answers asked of earlier exercises, for follow-through
 
     def mistake(self, name: str, call: Call) -> Outcome | None:

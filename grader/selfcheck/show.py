@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from html import escape
 
+from grader.feedback.wording import html_of, where
 from grader.i18n import _
 from grader.results import Evidence, ExerciseResult, Shown, Verdict
 from grader.selfcheck.recording import RecordedExercise, Recording
@@ -51,7 +52,7 @@ def as_text(results: Sequence[ExerciseResult], recording: Recording) -> str:
         place = result.evidence and result.evidence.place
         details = [
             result.message,
-            place and f"{_where(result.evidence)}: {place.text}",
+            place and f"{where(place)}: {place.text}",
             result.hint and f"{_('Hint')}: {result.hint}",
             *_remarks(result, exercises[result.name]),
         ]
@@ -63,12 +64,12 @@ def as_html(results: Sequence[ExerciseResult], recording: Recording) -> str:
     exercises, parts = {exercise.name: exercise for exercise in recording.exercises}, []
     for result in results:
         sign, verdict, colour = _heading(result)
-        hint = f"<b>{escape(_('Hint'))}</b> {_prose(result.hint)}" if result.hint else ""
-        remarks = "<br>".join(map(_prose, _remarks(result, exercises[result.name])))
+        hint = f"<b>{escape(_('Hint'))}</b> {html_of(result.hint)}" if result.hint else ""
+        remarks = "<br>".join(map(html_of, _remarks(result, exercises[result.name])))
         parts += [
             f'<div style="border-left:4px solid {colour};margin:.4em 0;padding:.2em .8em">',
             f'<b style="color:{colour}">{sign} {escape(verdict)}</b> <code>{escape(result.name)}</code>',
-            _block(_prose(result.message)),
+            _block(html_of(result.message)),
             _block(hint, "background:rgba(80,140,220,.14);padding:.4em .6em;border-radius:4px"),
             _evidence(result.evidence) if result.evidence else "",
             _block(remarks, "opacity:.7;font-size:.9em"),
@@ -78,18 +79,8 @@ def as_html(results: Sequence[ExerciseResult], recording: Recording) -> str:
     return f'<div class="tex2jax_ignore mathjax_ignore" style="max-width:52em">{"".join(parts)}</div>'
 
 
-def _where(evidence: Evidence | None) -> str:
-    assert evidence and evidence.place
-    place = evidence.place
-    return (_("Cell {cell}, line {line}") if place.cell else _("Line {line}")).format(**vars(place))
-
-
 def _block(html: str, style: str = "") -> str:
     return f'<div style="margin:.3em 0;{style}">{html}</div>' if html else ""
-
-
-def _prose(text: str) -> str:
-    return re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text))
 
 
 def _evidence(evidence: Evidence) -> str:
@@ -97,7 +88,7 @@ def _evidence(evidence: Evidence) -> str:
     labelled += [(_("Your result"), evidence.got), (_("Expected"), evidence.expected)]
     values = [_value(label, shown) for label, shown in labelled if shown]
     has_table = any(shown and shown.rows for _label, shown in labelled)  # otherwise the message has it all
-    place = evidence.place and f"{escape(_where(evidence))}: <code>{escape(evidence.place.text)}</code>"
+    place = evidence.place and f"{escape(where(evidence.place))}: <code>{escape(evidence.place.text)}</code>"
     return (
         _block(place or "")
         + _block("".join(values) if has_table else "", "display:flex;flex-wrap:wrap;gap:.4em 1.6em")

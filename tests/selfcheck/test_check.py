@@ -13,7 +13,8 @@ from nbconvert.preprocessors import ExecutePreprocessor
 from support import grader, notebook, write
 from tiny import SOLUTION, TESTS, course, judging
 
-from grader.selfcheck.embed import MARK, contents
+from grader.loading.source import SELF_CHECK
+from grader.selfcheck.embed import contents
 
 MORE_TESTS = '''
 @pytest.mark.hidden
@@ -50,7 +51,7 @@ def home(tmp_path_factory):
 def setup(home):
     with zipfile.ZipFile(home / "out/tiny.zip") as handout:
         cells = json.loads(handout.read("tiny/tiny.ipynb"))["cells"]
-    return next(source for cell in cells if (source := "".join(cell["source"])).startswith(MARK))
+    return next(source for cell in cells if (source := "".join(cell["source"])).startswith(SELF_CHECK))
 
 
 def test_it_gives_the_final_grades_verdicts_and_hints(tmp_path, setup, capsys):

@@ -12,11 +12,12 @@ from typing import Any
 
 from grader.authoring.release import cuts
 from grader.authoring.release.cuts import Cut
-from grader.authoring.release.lesson import Statement, definitions, span, uses
+from grader.authoring.release.lesson import Statement, definitions, uses
 from grader.authoring.release.publish import Edition
 from grader.authoring.verify.mutants import mutants_of
 from grader.course.catalogue import Answer
 from grader.course.markers import regions
+from grader.loading.forms import span
 from grader.loading.written import PLACEHOLDER, marker
 
 Slip = tuple[Statement, Cut]

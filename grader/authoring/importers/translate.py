@@ -10,8 +10,9 @@ from grader.authoring.importers.assignment import Assignment, Case, OldTest
 from grader.authoring.importers.history import History, Step, free_names
 from grader.authoring.importers.imports import Import, from_star, imports_in
 from grader.authoring.importers.obstacles import Obstacle, refuse_patches, refuse_reaching_in
-from grader.authoring.release.lesson import Definition, Function, is_import
+from grader.authoring.release.lesson import Definition, is_import
 from grader.errors import TopicError
+from grader.loading.forms import Function
 
 KERNEL = "grader.authoring.importers.kernel"
 _DEFINES = "defines(student, "  # our own code goes in as a single "name", so that it is never rewritten

@@ -10,19 +10,18 @@ from grader.authoring.release import cuts
 from grader.authoring.release.cuts import Cut
 from grader.authoring.release.lesson import (
     Definition,
-    Function,
     Lesson,
     Statement,
     comments_above,
     definitions,
     is_import,
-    span,
     uses,
 )
 from grader.course.code import parse_cell
 from grader.course.markers import Region, outside, regions, where
 from grader.errors import TopicError
 from grader.loading.document import Cell
+from grader.loading.forms import Function, span
 from grader.selfcheck.pending import BLANK, names_in
 
 

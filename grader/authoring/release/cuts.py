@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from grader.authoring.release.lesson import Definition, Function, comments_above, definitions, span
+from grader.authoring.release.lesson import Definition, comments_above, definitions
 from grader.loading.document import Cell
+from grader.loading.forms import Function, span
 from grader.selfcheck.pending import BLANK
 
 

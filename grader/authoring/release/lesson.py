@@ -9,9 +9,9 @@ from grader.course.code import parse_cell
 from grader.course.markers import regions
 from grader.course.topic import Topic
 from grader.loading.document import Cell
+from grader.loading.forms import Function, span
 from grader.selfcheck.pending import names_in
 
-Function = ast.FunctionDef | ast.AsyncFunctionDef
 Definition = Function | ast.ClassDef
 
 
@@ -52,12 +52,6 @@ class Lesson:
 
 def is_import(node: ast.AST) -> bool:
     return isinstance(node, ast.Import | ast.ImportFrom)
-
-
-def span(node: ast.stmt) -> tuple[int, int]:
-    """A statement's first and last line, decorators included."""
-    first = min(part.lineno for part in [node, *getattr(node, "decorator_list", ())])
-    return first, node.end_lineno or node.lineno
 
 
 def definitions(node: ast.AST) -> Iterator[Definition]:

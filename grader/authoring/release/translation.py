@@ -13,13 +13,14 @@ import polib
 from grader import i18n
 from grader.authoring.release import cuts
 from grader.authoring.release.blanks import Blanks
-from grader.authoring.release.lesson import Definition, span
+from grader.authoring.release.lesson import Definition
 from grader.course.code import parse_cell
 from grader.course.markers import outside, regions
 from grader.course.questions import read_question
 from grader.errors import GradewellError
 from grader.judge.judge import Judge
 from grader.loading.document import Cell
+from grader.loading.forms import span
 
 _LABELS = ("xlabel", "ylabel", "labels", "rows", "columns")
 

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import PurePosixPath
 
-from grader.authoring.release.lesson import span
 from grader.authoring.release.publish import Edition
 from grader.course.topic import Course, files_in
+from grader.loading.forms import span
 from grader.loading.source import SELF_CHECK
 from grader.selfcheck import embed
 

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 from grader.authoring.release import cuts
 from grader.authoring.release.blanks import Blanks
-from grader.authoring.release.lesson import Function, Statement, span
+from grader.authoring.release.lesson import Statement
 from grader.authoring.verify.mutations import Mutation, mutations, parameters_of
+from grader.loading.forms import Function, span
 
 _WIDTH = 60
 
