@@ -8,19 +8,19 @@ from typing import TypeVar
 
 import numpy as np
 
-from grader.feedback import habits, probes, scope
 from grader.feedback.arrays import reals
-from grader.feedback.crashes import crash
+from grader.feedback.case.message import describe
 from grader.feedback.display import brief
 from grader.feedback.drawing import illustrate
-from grader.feedback.habits import misspelt
+from grader.feedback.hints import habits, probes, scope
+from grader.feedback.hints.crashes import crash
+from grader.feedback.hints.habits import misspelt
+from grader.feedback.hints.mistakes import known_mistake, scaled_mistake
+from grader.feedback.hints.proportions import proportional
+from grader.feedback.hints.relations import related_values
+from grader.feedback.hints.shapes import wrong_shape
 from grader.feedback.inquiry import SMALLEST, Inquiry, profile
-from grader.feedback.message import describe
-from grader.feedback.mistakes import known_mistake, scaled_mistake
 from grader.feedback.observation import Ask, Failure, Hint, Oracle
-from grader.feedback.proportions import proportional
-from grader.feedback.relations import related_values
-from grader.feedback.shapes import wrong_shape
 from grader.i18n import _
 from grader.results import Evidence
 from grader.values.outcome import Outcome

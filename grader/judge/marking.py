@@ -14,8 +14,8 @@ from grader.judge.reference import Cached, Reference
 from grader.judge.remote import Endpoint, Peer, Remote
 from grader.judge.running import Running
 from grader.judge.verdicts import left_out, unwritten
-from grader.loading.outline import package
 from grader.loading.program import Program
+from grader.loading.slicing.outline import package
 from grader.loading.source import Source
 from grader.results import ExerciseResult, Verdict
 from grader.sandbox.process import Process

@@ -11,7 +11,7 @@ from grader.course.topic import Topic
 from grader.errors import TopicError, Unreadable
 from grader.judge.remote import Endpoint
 from grader.judge.running import Here, Running
-from grader.loading.outline import package
+from grader.loading.slicing.outline import package
 from grader.loading.source import Source
 from grader.sandbox.servant import Exchange
 from grader.values.outcome import Raised

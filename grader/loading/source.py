@@ -5,17 +5,17 @@ from types import MappingProxyType
 
 from grader.errors import Unreadable
 from grader.i18n import _
-from grader.loading import vocabulary
 from grader.loading.document import Document
-from grader.loading.effects import Trait
-from grader.loading.forms import Form
 from grader.loading.helpers import Helpers
-from grader.loading.outline import Outline, package
 from grader.loading.parsing import Fault
 from grader.loading.passages import SELF_CHECK, Passage, read_passages
 from grader.loading.program import Broken, Program, Step
-from grader.loading.slicing import Slicer
-from grader.loading.state import is_stateless, makes_only_data
+from grader.loading.scanning import vocabulary
+from grader.loading.scanning.effects import Trait
+from grader.loading.scanning.forms import Form
+from grader.loading.slicing.outline import Outline, package
+from grader.loading.slicing.slicer import Slicer
+from grader.loading.slicing.state import is_stateless, makes_only_data
 from grader.loading.statements import Statement
 from grader.results import Place
 

@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from types import CodeType
 
-from grader.loading import forms, limits
-from grader.loading.effects import Effects
-from grader.loading.forms import Form
+from grader.loading import limits
 from grader.loading.parsing import INVALID, Fault, parse
-from grader.loading.scanner import scan
+from grader.loading.scanning import forms
+from grader.loading.scanning.effects import Effects
+from grader.loading.scanning.forms import Form
+from grader.loading.scanning.scanner import scan
 
 _CACHE_BYTES = 6_000_000
 

@@ -51,7 +51,7 @@ def home(tmp_path_factory):
 def setup(home):
     with zipfile.ZipFile(home / "out/tiny.zip") as handout:
         cells = json.loads(handout.read("tiny/tiny.ipynb"))["cells"]
-    return next(source for cell in cells if (source := "".join(cell["source"])).startswith(SELF_CHECK))
+    return next(source for cell in cells if SELF_CHECK in (source := "".join(cell["source"])))
 
 
 def test_it_gives_the_final_grades_verdicts_and_hints(tmp_path, setup, capsys):

@@ -17,7 +17,7 @@ from grader.authoring.release.publish import Edition
 from grader.authoring.verify.mutants import mutants_of
 from grader.course.catalogue import Answer
 from grader.course.markers import regions
-from grader.loading.forms import span
+from grader.loading.scanning.forms import span
 from grader.loading.written import PLACEHOLDER, marker
 
 Slip = tuple[Statement, Cut]

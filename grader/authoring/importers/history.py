@@ -9,7 +9,7 @@ from functools import cached_property
 from grader.authoring.importers.assignment import Assignment, Block, Code, OldTest
 from grader.authoring.release.lesson import Definition, is_import, uses
 from grader.errors import TopicError
-from grader.loading.forms import span
+from grader.loading.scanning.forms import span
 from grader.selfcheck.pending import names_in
 
 BUILTINS = frozenset(vars(builtins))

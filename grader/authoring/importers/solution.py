@@ -12,7 +12,7 @@ from grader.authoring.importers.assignment import Assignment, Code, Manual, OldT
 from grader.authoring.importers.history import History
 from grader.authoring.importers.imports import is_of_old_tool
 from grader.authoring.release.cuts import indent
-from grader.loading.forms import span
+from grader.loading.scanning.forms import span
 
 _KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 BY_A_PERSON = "A person checks this in your notebook."

@@ -12,7 +12,7 @@ from grader.authoring.importers.imports import Import, from_star, imports_in
 from grader.authoring.importers.obstacles import Obstacle, refuse_patches, refuse_reaching_in
 from grader.authoring.release.lesson import Definition, is_import
 from grader.errors import TopicError
-from grader.loading.forms import Function
+from grader.loading.scanning.forms import Function
 
 KERNEL = "grader.authoring.importers.kernel"
 _DEFINES = "defines(student, "  # our own code goes in as a single "name", so that it is never rewritten

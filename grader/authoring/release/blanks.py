@@ -21,7 +21,7 @@ from grader.course.code import parse_cell
 from grader.course.markers import Region, outside, regions, where
 from grader.errors import TopicError
 from grader.loading.document import Cell
-from grader.loading.forms import Function, span
+from grader.loading.scanning.forms import Function, span
 from grader.selfcheck.pending import BLANK, names_in
 
 

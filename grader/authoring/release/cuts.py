@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from grader.authoring.release.lesson import Definition, comments_above, definitions
 from grader.loading.document import Cell
-from grader.loading.forms import Function, span
+from grader.loading.scanning.forms import Function, span
 from grader.selfcheck.pending import BLANK
 
 

@@ -9,7 +9,7 @@ from grader.course.code import parse_cell
 from grader.course.markers import regions
 from grader.course.topic import Topic
 from grader.loading.document import Cell
-from grader.loading.forms import Function, span
+from grader.loading.scanning.forms import Function, span
 from grader.selfcheck.pending import names_in
 
 Definition = Function | ast.ClassDef

@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 
 from grader.authoring.release.publish import Edition
 from grader.course.topic import Course, files_in
-from grader.loading.forms import span
+from grader.loading.scanning.forms import span
 from grader.loading.source import SELF_CHECK
 from grader.selfcheck import embed
 

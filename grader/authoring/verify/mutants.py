@@ -10,7 +10,7 @@ from grader.authoring.release import cuts
 from grader.authoring.release.blanks import Blanks
 from grader.authoring.release.lesson import Statement
 from grader.authoring.verify.mutations import Mutation, mutations, parameters_of
-from grader.loading.forms import Function, span
+from grader.loading.scanning.forms import Function, span
 
 _WIDTH = 60
 

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
-from grader.loading import vocabulary
-from grader.loading.effects import Effects, Trait
-from grader.loading.forms import ANYTHING, DATA, Form
+from grader.loading.scanning import vocabulary
+from grader.loading.scanning.effects import Effects, Trait
+from grader.loading.scanning.forms import ANYTHING, DATA, Form
 from grader.loading.statements import Statement
 
 _MAX_EFFORT = 3_000_000  # about a second; a lesson takes under a thousand

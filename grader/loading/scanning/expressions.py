@@ -2,10 +2,11 @@
 
 import ast
 
-from grader.loading import limits, vocabulary
-from grader.loading.effects import Call, Trait
-from grader.loading.recorder import NOTHING, UNKNOWN, Recorder, Roots
-from grader.loading.traits import patches_its_root, traits_of_call, traits_of_path
+from grader.loading import limits
+from grader.loading.scanning import vocabulary
+from grader.loading.scanning.effects import Call, Trait
+from grader.loading.scanning.recorder import NOTHING, UNKNOWN, Recorder, Roots
+from grader.loading.scanning.traits import patches_its_root, traits_of_call, traits_of_path
 
 
 class ExpressionScanner(Recorder):

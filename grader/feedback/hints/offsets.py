@@ -5,10 +5,10 @@ from itertools import product
 import numpy as np
 
 from grader.feedback.arrays import near, whole
-from grader.feedback.factors import quantities_of
+from grader.feedback.hints.factors import quantities_of
+from grader.feedback.hints.patterns import holds
 from grader.feedback.inquiry import Inquiry, Pair, general
 from grader.feedback.observation import Hint
-from grader.feedback.patterns import holds
 from grader.i18n import _
 
 

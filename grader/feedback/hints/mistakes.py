@@ -6,10 +6,10 @@ from itertools import combinations, product
 import numpy as np
 
 from grader.feedback.arrays import altered, count, is_huge, largest, reals, whole
+from grader.feedback.hints.likeness import Likeness, likeness
+from grader.feedback.hints.shapes import slip
 from grader.feedback.inquiry import THOROUGH, Inquiry, Trial, profile
-from grader.feedback.likeness import Likeness, likeness
 from grader.feedback.observation import Example, Hint
-from grader.feedback.shapes import slip
 from grader.i18n import _
 from grader.values.close import close
 from grader.values.outcome import Outcome

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from grader.feedback.hints.patterns import Pattern, first_pattern, holds
 from grader.feedback.inquiry import Inquiry, Pair, Trial, general
 from grader.feedback.observation import Hint
-from grader.feedback.patterns import Pattern, first_pattern, holds
 from grader.i18n import _
 
 

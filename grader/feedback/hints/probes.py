@@ -6,8 +6,8 @@ from itertools import combinations, islice
 import numpy as np
 
 from grader.feedback.arrays import altered, arguments, largest, whole
+from grader.feedback.hints.likeness import Likeness, likeness
 from grader.feedback.inquiry import Inquiry, Pair, Trial, general, profile
-from grader.feedback.likeness import Likeness, likeness
 from grader.feedback.observation import Call, Hint
 from grader.i18n import _
 from grader.values.close import close

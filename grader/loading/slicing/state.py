@@ -2,10 +2,10 @@
 
 from collections.abc import Collection
 
-from grader.loading import vocabulary
-from grader.loading.effects import BORROWED, Effects, Trait
-from grader.loading.forms import Form
-from grader.loading.outline import Outline, is_global_stream
+from grader.loading.scanning import vocabulary
+from grader.loading.scanning.effects import BORROWED, Effects, Trait
+from grader.loading.scanning.forms import Form
+from grader.loading.slicing.outline import Outline, is_global_stream
 
 _UNSETTLING = vocabulary.SETTINGS | vocabulary.BACK_DOORS
 

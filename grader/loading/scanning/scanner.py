@@ -3,11 +3,11 @@
 import ast
 from typing import Any
 
-from grader.loading import vocabulary
-from grader.loading.effects import BORROWED, Effects, Trait
-from grader.loading.expressions import ExpressionScanner
-from grader.loading.forms import DATA, Function, last_name, origin, parameters
-from grader.loading.recorder import NOTHING, UNKNOWN, Roots
+from grader.loading.scanning import vocabulary
+from grader.loading.scanning.effects import BORROWED, Effects, Trait
+from grader.loading.scanning.expressions import ExpressionScanner
+from grader.loading.scanning.forms import DATA, Function, last_name, origin, parameters
+from grader.loading.scanning.recorder import NOTHING, UNKNOWN, Roots
 
 
 def scan(statement: ast.stmt) -> Effects:

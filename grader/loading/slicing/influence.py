@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Set
 from functools import cached_property
 
-from grader.loading import vocabulary
-from grader.loading.effects import BORROWED, Call, Effects, Trait
-from grader.loading.forms import Form
-from grader.loading.outline import Outline, package
+from grader.loading.scanning import vocabulary
+from grader.loading.scanning.effects import BORROWED, Call, Effects, Trait
+from grader.loading.scanning.forms import Form
+from grader.loading.slicing.outline import Outline, package
 
 _CONTAINERS = frozenset(("dict", "list", "set"))  # `list.append(items, 1)` changes its argument
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from grader.feedback.arrays import near, whole
-from grader.feedback.factors import factor
+from grader.feedback.hints.factors import factor
+from grader.feedback.hints.offsets import offset
+from grader.feedback.hints.patterns import Pattern, first_pattern, holds
+from grader.feedback.hints.shapes import slip
 from grader.feedback.inquiry import Inquiry, Pair, general
 from grader.feedback.observation import Hint
-from grader.feedback.offsets import offset
-from grader.feedback.patterns import Pattern, first_pattern, holds
-from grader.feedback.shapes import slip
 from grader.i18n import _
 
 Patterns = Iterator[tuple[str, Pattern, str]]

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from grader.feedback.arrays import altered, arguments, largest, reals, whole
-from grader.feedback.facts import Arrays, Fact, facts_of
+from grader.feedback.case.facts import Arrays, Fact, facts_of
 from grader.feedback.inquiry import Inquiry, Trial, profile
 from grader.feedback.observation import Call, Example, Oracle
 from grader.values.close import Close, close

@@ -8,10 +8,10 @@ import numpy as np
 
 from grader.feedback.arrays import largest, near, reals, whole
 from grader.feedback.display import brief, plain
+from grader.feedback.hints.likeness import Likeness, likeness
+from grader.feedback.hints.patterns import holds
 from grader.feedback.inquiry import LARGE, Inquiry, Pair, Trial, general, profile
-from grader.feedback.likeness import Likeness, likeness
 from grader.feedback.observation import Failure, Hint
-from grader.feedback.patterns import holds
 from grader.i18n import _
 from grader.values.close import kind_of
 from grader.values.outcome import Handle

@@ -4,10 +4,10 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from grader.loading.effects import Effects, Trait
-from grader.loading.forms import Form
-from grader.loading.influence import Influence
-from grader.loading.outline import Outline, TooTangled
+from grader.loading.scanning.effects import Effects, Trait
+from grader.loading.scanning.forms import Form
+from grader.loading.slicing.influence import Influence
+from grader.loading.slicing.outline import Outline, TooTangled
 
 _TYPES = frozenset(("bool", "dict", "float", "int", "list", "object", "set", "str", "tuple"))
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from grader.feedback.arrays import whole
+from grader.feedback.hints.patterns import holds
 from grader.feedback.inquiry import Inquiry, Pair, general
 from grader.feedback.observation import Hint
-from grader.feedback.patterns import holds
 from grader.i18n import _
 
 POWERS = {1.0: "{}", 2.0: "{}²", 0.5: "√{}", 3.0: "{}³", 4.0: "{}⁴"}

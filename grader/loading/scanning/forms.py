@@ -3,7 +3,7 @@
 import ast
 from enum import Enum, auto
 
-from grader.loading import vocabulary
+from grader.loading.scanning import vocabulary
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 

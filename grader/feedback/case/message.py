@@ -5,7 +5,9 @@ from functools import partial
 from itertools import zip_longest
 from typing import Any
 
-from grader.feedback.charts import contrast_charts
+from grader.feedback.case.charts import contrast_charts
+from grader.feedback.case.frames import contrast_frames
+from grader.feedback.case.shrink import smallest_failure
 from grader.feedback.display import (
     GAP,
     brief,
@@ -16,10 +18,8 @@ from grader.feedback.display import (
     shown,
     shown_call,
 )
-from grader.feedback.frames import contrast_frames
 from grader.feedback.inquiry import Inquiry, Trial, profile
 from grader.feedback.observation import Call, Failure
-from grader.feedback.shrink import smallest_failure
 from grader.i18n import _
 from grader.results import Evidence, Shown
 from grader.values.close import Mismatch

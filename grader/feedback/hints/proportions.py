@@ -3,11 +3,11 @@
 import numpy as np
 
 from grader.feedback.arrays import near
-from grader.feedback.factors import is_scaled
+from grader.feedback.hints.factors import is_scaled
+from grader.feedback.hints.patterns import holds
+from grader.feedback.hints.relations import aligned
 from grader.feedback.inquiry import Inquiry, Pair, general
 from grader.feedback.observation import Hint
-from grader.feedback.patterns import holds
-from grader.feedback.relations import aligned
 from grader.i18n import _
 
 

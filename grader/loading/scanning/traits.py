@@ -4,8 +4,8 @@ import ast
 from collections.abc import Iterator
 from itertools import pairwise
 
-from grader.loading import vocabulary
-from grader.loading.effects import Trait
+from grader.loading.scanning import vocabulary
+from grader.loading.scanning.effects import Trait
 
 
 def traits_of_path(path: list[str]) -> Iterator[Trait]:

@@ -7,10 +7,10 @@ from itertools import islice
 import numpy as np
 
 from grader.feedback.arrays import largest, reals, whole
+from grader.feedback.hints.patterns import holds
+from grader.feedback.hints.relations import aligned
 from grader.feedback.inquiry import THOROUGH, Inquiry, Pair, Trial, general, profile
 from grader.feedback.observation import Example, Hint
-from grader.feedback.patterns import holds
-from grader.feedback.relations import aligned
 from grader.i18n import _
 
 COMMON = ("zero", "negative")  # traits that small examples share by accident

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from grader.loading import limits
-from grader.loading.effects import BORROWED, Effects, Scope, Trait
-from grader.loading.forms import ANYTHING, last_name
+from grader.loading.scanning.effects import BORROWED, Effects, Scope, Trait
+from grader.loading.scanning.forms import ANYTHING, last_name
 
 Roots = frozenset[str]  # the names whose objects a value may be, hold or be part of
 NOTHING: Roots = frozenset()

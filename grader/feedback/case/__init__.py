@@ -1,0 +1,1 @@
+"""The failing case: made small, then put into words and tables."""

@@ -1,0 +1,1 @@
+"""Which statements a graded name needs, and whether they leave traces."""
