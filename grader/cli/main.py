@@ -59,7 +59,7 @@ def _complain(message: str) -> None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # we use the cores for students, not for matrices
-    gc.set_threshold(20_000)  # most of what a command allocates is libraries, which stay
+    gc.set_threshold(5_000)  # most of what a command allocates is libraries, which stay
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             is_c_locale = stream.encoding == "ascii"  # its terminal most likely shows UTF-8 all the same

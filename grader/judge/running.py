@@ -10,6 +10,7 @@ from typing import Any, Protocol
 from grader.judge.remote import Peer
 from grader.loading.program import Program, Step
 from grader.loading.source import Source
+from grader.sandbox.libraries import slow_imports
 from grader.sandbox.process import Process, Stopped
 from grader.sandbox.servant import Exchange, Servant
 from grader.values.outcome import Handle, Outcome, Raised
@@ -123,13 +124,19 @@ class Running:
     def begin(self, names: Iterable[str], replaced: Mapping[str, Any] | None = None) -> None:
         """Get ready for an exercise, such that nothing done before can have an effect on it."""
         names, replaced = frozenset(names), replaced or {}
-        if self._spoilt:
+        if self._spoilt or self._lacks_libraries(names):
             self.stop()
         if not names <= self.names or replaced or self._replaced or not (self._host and self._host.alive):
             self.names, self._replaced, self._done, self._known = names, replaced, None, None
             self.stand_ins = [value for value in replaced.values() if callable(value)]
         self._early = {}
         self.allow(self._seconds)
+
+    def _lacks_libraries(self, names: frozenset[str]) -> bool:
+        """A new process would come with them loaded, which is much quicker than importing them here."""
+        if not isinstance(self._host, Process) or names <= self.names:
+            return False
+        return not slow_imports(self.program(names).modules) <= slow_imports(self.program(self.names).modules)
 
     def allow(self, seconds: float) -> None:
         if self._host and not self._host.alive:

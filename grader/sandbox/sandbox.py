@@ -1,5 +1,6 @@
 """Where one judge's children come from."""
 
+import os
 import sys
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
@@ -7,25 +8,11 @@ from typing import TypeVar
 
 from grader.course.topic import Topic
 from grader.sandbox.launch import Forking, Trusting
+from grader.sandbox.libraries import slow_imports
 from grader.sandbox.probe import no_isolation, probe
 from grader.sandbox.process import Process, SandboxError
 
 T = TypeVar("T")
-
-# A server imports these, unconfined, when a student's answer does. So a student cannot name just any module.
-_SLOW_IMPORTS = {
-    "pandas": "",
-    "matplotlib": "pyplot",
-    "scipy": "special stats linalg optimize integrate interpolate spatial spatial.distance sparse signal",
-    "sklearn": "linear_model preprocessing metrics metrics.pairwise model_selection neighbors cluster",
-    "statsmodels": "api",
-    "sympy": "",
-}
-_WORTH_KEEPING = {
-    f"{package}.{module}".rstrip(".")
-    for package, modules in _SLOW_IMPORTS.items()
-    for module in ("", *modules.split())
-}
 
 
 class Sandbox:
@@ -38,6 +25,8 @@ class Sandbox:
         self._trusting = Trusting(data, memory_mb) if trusted else None
         self._lean: Forking | None = None
         self._laden: Forking | None = None  # has students' slow imports too, and so is slower to fork
+        self._stock: Forking | None = None  # where all workers' laden servers come from, so they share memory
+        self._stocked: set[str] = set()
         self._proven = False
         if not trusted and sys.platform == "linux":
             self._lean = Forking.launch(data, memory_mb)  # it warms up while the tests are collected
@@ -55,18 +44,25 @@ class Sandbox:
 
     def branch(self, cores: Collection[int]) -> Forking | None:
         """A server for a worker that is about to be forked from this process."""
-        return None if self._trusting else self._on_server((), lambda server: server.branch(cores))
+
+        def branch(lean: Forking) -> Forking:
+            self._stock_from(lean)
+            return lean.branch(cores)
+
+        return None if self._trusting else self._on_server((), branch)
 
     def adopt(self, server: Forking | None) -> None:
-        """In a forked worker: let go of the parent's servers, and use this one."""
+        """In a forked worker: let go of the parent's own servers, and use this one."""
         for inherited in filter(None, (self._lean, self._laden)):
             inherited.control.close()
         self._lean, self._laden = server, None
 
     def close(self) -> None:
+        if self._stock:
+            self._stock.control.close()  # it ends when the last worker has done so
         for server in filter(None, (self._laden, self._lean)):
             server.close()
-        self._lean = self._laden = None
+        self._lean = self._laden = self._stock = None
 
     def _on_server(self, imports: Collection[str], action: Callable[[Forking], T]) -> T:
         try:
@@ -84,8 +80,18 @@ class Sandbox:
         if not self._proven:
             probe(self._lean, self._private)
             self._proven = True
-        if slow := _WORTH_KEEPING.intersection(imports) - self._modules:
-            self._laden = self._laden or self._lean.branch()
-            self._laden.preload(slow)
-            return self._laden
-        return self._lean
+        if not (slow := slow_imports(imports) - slow_imports(self._modules)):
+            return self._lean
+        if not (self._laden and slow <= self._stocked):
+            if self._laden:
+                self._laden.close()
+            self._stocked |= slow
+            stock = self._stock_from(self._lean)
+            stock.preload(self._stocked)
+            self._laden = stock.branch(os.sched_getaffinity(0))
+        return self._laden
+
+    def _stock_from(self, lean: Forking) -> Forking:
+        self._stock = self._stock or lean.branch()
+        self._stock.facts  # noqa: B018  (it says them once, so no worker must be left to hear them)
+        return self._stock
