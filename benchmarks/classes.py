@@ -22,6 +22,11 @@ HEADLINE = "five_functions"
 ROOT = Path(__file__).resolve().parent.parent
 MEDIAN_BYTES, MAX_BYTES = 150_000, 3_900_000  # as in public student notebooks; our self-check comes on top
 
+_LADEN = {
+    "standardise": "import pandas as pd\nfrom sklearn.preprocessing import scale\n"
+    "def standardise(x):\n    return scale(pd.Series(x))"
+}
+
 Cell = dict[str, Any]
 
 
@@ -87,12 +92,12 @@ class Class:
         saved = [{**cell, "source": cell["source"].splitlines(keepends=True)} for cell in cells]
         return json.dumps({**self._stub, "nbformat_minor": 4, "cells": saved}, indent=1).encode()
 
-    def write(self, folder: Path, students: int, *, unique: bool = False) -> Path:
+    def write(self, folder: Path, students: int, *, unique: bool = False, laden: bool = False) -> Path:
+        """With `laden`, one student in ten uses pandas and scikit-learn."""
         folder.mkdir(parents=True, exist_ok=True)
         for number in range(students):
-            (folder / f"{student(number)}.ipynb").write_bytes(
-                self.notebook(self.cells(number, unique=unique))
-            )
+            cells = self.cells(number, unique=unique, own=_LADEN if laden and number % 10 == 0 else {})
+            (folder / f"{student(number)}.ipynb").write_bytes(self.notebook(cells))
         return folder
 
     def _blanks_in(self, source: str) -> Iterator[tuple[str, slice]]:

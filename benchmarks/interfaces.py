@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from random import Random
 from typing import Any
+from urllib.parse import urljoin
 
 from benchmarks.classes import HEADLINE, Class, class_of, code_cell, is_self_check, plot, student, topic_named
 from benchmarks.measure import GRADER, conclude, environment, grade, grader, results, scores, scratch, table
@@ -129,6 +130,13 @@ def large(made: Class, folder: Path, students: int) -> Iterator[Row]:
                 yield f"`review` starts, {size}", time.perf_counter() - started, "127.0.0.1" in address
                 opened = timed(page.goto, address)
                 yield f"the review page opens in Chromium, {size}", opened, student(0) in page.content()
+                page.click("a[href^='/students/']")
+                for whose in ("the first", "the next"):
+                    turned = timed(page.goto, urljoin(address, page.get_attribute("[data-key^=j]", "href")))
+                    yield f"`review`: {whose} student's page", turned, "Override" in page.content()
+                    opened = timed(page.goto, f"{page.url}/notebook")
+                    yield f"`review`: {whose} notebook", opened, "def" in page.inner_text("body")
+                    page.go_back()
             finally:
                 server.terminate()
 
