@@ -57,7 +57,7 @@ DENIED = {
     "stay_alive": "assert ctypes.CDLL(None).prctl(1, 0, 0, 0, 0) == 0",
     "raise_limits": "resource.setrlimit(resource.RLIMIT_AS, (-1, -1))",
     "memory": "bytearray(600 * 2**20)",
-    "memory_in_a_file": "os.memfd_create('x')",
+    "memory_in_a_file": "assert ctypes.CDLL(None).memfd_create(b'x', 0) >= 0",
     "one_big_file": "open('big', 'wb').write(bytes(100 * 2**20))",
     "many_big_files": "[open(str(i), 'wb').write(bytes(2**24)) and time.sleep(0.05) for i in range(20)]",
     "hidden_files": "import tempfile as t; fs = [t.TemporaryFile() for _ in range(25)]\n"
