@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
-from itertools import chain
 from typing import TYPE_CHECKING
 
 from grader.batch.bursts import bursts
@@ -59,7 +58,7 @@ class Judging:
         if not total:
             return 0
         progress(done, total)
-        for burst in bursts(chain(self._early, self._results(wait=True), self._refused), _BURST):
+        for burst in bursts(self._all_results(), _BURST):
             with self._book.db.transaction():
                 record(self._book, [_with_cause(self._judge(), result) for result in burst])
                 publish_reports(self._book, [result.student for result in burst])
@@ -70,6 +69,15 @@ class Judging:
     def _enqueue(self, students: list[str]) -> None:
         self._queue += (student for student in students if student not in self._offered)
         self._offered.update(students)
+
+    def _all_results(self) -> Iterator[Result]:
+        """The early ones are mixed in, or the workers would run dry while their reports are written."""
+        for result in self._results(wait=True):
+            yield result
+            if self._early:
+                yield self._early.pop()
+        yield from self._early
+        yield from self._refused
 
     def _results(self, wait: bool) -> Iterator[Result]:
         if self._dispatcher is None:

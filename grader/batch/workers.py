@@ -18,8 +18,8 @@ from grader.judge.judge import Judge
 from grader.results import Result
 from grader.sandbox.process import Stopped
 
-_AHEAD = 8  # submissions that a worker holds, so that it need not wait while we write reports
-_AHEAD_BYTES = 8 * 2**20
+_AHEAD = 16  # submissions that a worker holds, so that it need not wait while we write reports
+_AHEAD_BYTES = 16 * 2**20
 
 
 def cores() -> int:
