@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from grader.loading import limits
 from grader.loading.lexing import logical_lines
 from grader.loading.magics import Expander, translate
+from grader.loading.scanning.forms import walk
 
 INVALID = (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError)
 
@@ -95,7 +96,7 @@ def _expand(nodes: list[ast.stmt], faults: list[Fault], depth: int) -> Iterator[
     def parse_inner(code: str, line: int) -> list[ast.stmt]:
         inner, broken = parse(code, depth + 1)
         faults.extend(Fault(fault.names, line, line, line, fault.message) for fault in broken)
-        for part in (part for node in inner for part in ast.walk(node) if hasattr(part, "lineno")):
+        for part in (part for part in walk(inner) if hasattr(part, "lineno")):
             vars(part).update(lineno=line, end_lineno=line, col_offset=0, end_col_offset=0)
         return inner
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from grader.authoring.importers.obstacles import Obstacle
+from grader.loading.scanning.forms import walk
 
 PARTIAL = "ends in a number, which nbgrader takes for partial credit, and its steps cannot be listed"
 MAX_STEPS = 20
@@ -48,7 +49,7 @@ def _amounts(value: ast.expr, nodes: Sequence[ast.stmt], seen: set[str]) -> Iter
 
 def _sources(name: str, nodes: Sequence[ast.stmt]) -> Iterator[ast.expr]:
     """What a variable is given, or what a function returns."""
-    for node in (part for each in nodes for part in ast.walk(each)):
+    for node in walk(nodes):
         match node:
             case ast.Assign([ast.Name(target)], value) if target == name:
                 yield value

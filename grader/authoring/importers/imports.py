@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.authoring.importers.obstacles import Obstacle
+from grader.loading.slicing.outline import package
 
 _NOSE, _OUR_NOSE = "nose.tools", "grader.authoring.importers.nose"
 
@@ -18,7 +19,7 @@ class Import(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.alias or self.member or self.module.partition(".")[0]
+        return self.alias or self.member or package(self.module)
 
     @property
     def full_name(self) -> str:
@@ -30,7 +31,7 @@ class Import(NamedTuple):
 
     def check(self, folder: Path) -> None:
         """One import that fails would take all the tests of the file with it."""
-        if not (folder / f"{self.module.partition('.')[0]}.py").is_file():
+        if not (folder / f"{package(self.module)}.py").is_file():
             try:
                 exec(str(self), {})
             except Exception as error:

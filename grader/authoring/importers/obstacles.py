@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from grader.authoring.importers.history import BUILTINS, free_names
 from grader.authoring.release.lesson import is_import
+from grader.loading.scanning.forms import walk
 from grader.selfcheck.pending import names_in
 
 _REASONS = {
@@ -28,7 +29,7 @@ class Obstacle(Exception):
 
 def refuse_reaching_in(nodes: Sequence[ast.stmt], imported: Mapping[str, str], own: Collection[str]) -> None:
     """`imported` gives each imported name in full, and `own` are the names that the notebook defines."""
-    for node in (part for each in nodes for part in ast.walk(each)):
+    for node in walk(nodes):
         if isinstance(node, ast.Name | ast.Attribute):
             name = _full_name(node, imported)
             if reason := _reason(name, is_own=ast.unparse(node).partition(".")[0] in own):
@@ -49,7 +50,7 @@ def refuse_patches(nodes: Sequence[ast.stmt], read_in_calls: Collection[str]) ->
     for name in sorted(made):
         if name in read_in_calls or (name in BUILTINS and name in free):
             raise Obstacle(f"patches or deletes {name}, which the student's code may use")
-    for node in (part for each in nodes for part in ast.walk(each) if isinstance(part, ast.Global)):
+    for node in (part for part in walk(nodes) if isinstance(part, ast.Global)):
         raise Obstacle(f"patches or deletes the global {node.names[0]}")
 
 

@@ -85,11 +85,11 @@ def _marked(code: Code, nodes: Sequence[ast.stmt]) -> str:
     lines = code.cell.source.split("\n")
     blocks: dict[int, object] = {}
     for node, block in _solved(nodes, code, lines):
-        blocks |= dict.fromkeys(range(span(node)[0], span(node)[1] + 1), block)
+        blocks |= dict.fromkeys(_lines(node), block)
     for number in sorted(code.solved - blocks.keys()):  # comments and empty lines join a neighbour
         after = next(n for n in range(number, len(lines) + 2) if n in blocks or n not in code.solved)
         blocks[number] = blocks.get(after) or blocks.get(number - 1) or code
-    dropped = {n for node in filter(is_of_old_tool, nodes) for n in range(span(node)[0], span(node)[1] + 1)}
+    dropped = {n for node in filter(is_of_old_tool, nodes) for n in _lines(node)}
     written: list[str] = []
     for block, run in groupby((n for n in range(1, len(lines) + 1) if n not in dropped), blocks.get):
         numbers = list(run)
@@ -121,4 +121,5 @@ def _bodies(node: ast.AST) -> list[list[ast.stmt]]:
 
 
 def _lines(node: ast.stmt) -> set[int]:
-    return set(range(span(node)[0], span(node)[1] + 1))
+    first, last = span(node)
+    return set(range(first, last + 1))

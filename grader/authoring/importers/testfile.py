@@ -15,6 +15,8 @@ from grader.authoring.importers.history import History
 from grader.authoring.importers.imports import Import
 from grader.authoring.importers.obstacles import Obstacle
 from grader.authoring.importers.translate import KERNEL, Translation, translate
+from grader.loading.scanning.forms import walk
+from grader.loading.slicing.outline import package
 
 _MARGIN = "    "
 
@@ -128,7 +130,7 @@ def _body(parts: Sequence[tuple[Case, Translation]], numpy_1: bool) -> str:
 
 def _case(case: Case, nodes: list[ast.stmt], numpy_1: bool) -> str:
     if case.output is None:
-        for node in (part for each in nodes for part in ast.walk(each)):
+        for node in walk(nodes):
             if isinstance(node, ast.Assert) and case.advice and not node.msg:
                 node.msg = ast.Constant(case.advice)
         return _code(nodes) or "pass"
@@ -180,10 +182,8 @@ def write_tests(
             functions += [_function(test, exercise, names, on_trial) for test in carried.tests]
     groups: dict[int, list[str]] = {}
     for found in sorted(imports, key=lambda found: (bool(found.member), found)):
-        package = found.module.partition(".")[0]
-        groups.setdefault((package not in sys.stdlib_module_names) + (package == "grader"), []).append(
-            str(found)
-        )
+        home = package(found.module)
+        groups.setdefault((home not in sys.stdlib_module_names) + (home == "grader"), []).append(str(found))
     heading = (
         f'"""Imported from {assignment.tool}.\n\n'
         "`mutates=True` lets an answer change its arguments, as it could before.\n"

@@ -12,7 +12,7 @@ from grader.authoring.importers.imports import Import, from_star, imports_in
 from grader.authoring.importers.obstacles import Obstacle, refuse_patches, refuse_reaching_in
 from grader.authoring.release.lesson import Definition, is_import
 from grader.errors import TopicError
-from grader.loading.scanning.forms import Function
+from grader.loading.scanning.forms import Function, walk
 
 KERNEL = "grader.authoring.importers.kernel"
 _DEFINES = "defines(student, "  # our own code goes in as a single "name", so that it is never rewritten
@@ -44,7 +44,7 @@ def translate(assignment: Assignment, history: History, test: OldTest, case: Cas
     needs.find(nodes, needs.position)
     setup = needs.setup()
     everything = [*setup, *nodes]
-    found = [*needs.imports, *imports_in(part for node in everything for part in ast.walk(node))]
+    found = [*needs.imports, *imports_in(walk(everything))]
     imported = {each.name: each.full_name for each in found}
     bound = _bound(everything)
     refuse_reaching_in(everything, imported, bound | needs.owners.keys())
@@ -69,7 +69,7 @@ def _is_text(node: ast.stmt) -> bool:
 
 def _bound(nodes: list[ast.stmt]) -> set[str]:
     """Every name that the code binds, in any scope."""
-    parts = [part for node in nodes for part in ast.walk(node)]
+    parts = list(walk(nodes))
     return {
         *(part.id for part in parts if isinstance(part, ast.Name) and not isinstance(part.ctx, ast.Load)),
         *(part.arg for part in parts if isinstance(part, ast.arg)),
@@ -78,7 +78,7 @@ def _bound(nodes: list[ast.stmt]) -> set[str]:
 
 
 def _deleted(nodes: list[ast.stmt], history: History) -> set[str]:
-    deletions = (part for node in nodes for part in ast.walk(node) if isinstance(part, ast.Delete))
+    deletions = (part for part in walk(nodes) if isinstance(part, ast.Delete))
     return {ast.unparse(target) for part in deletions for target in part.targets} & history.answers
 
 
@@ -216,7 +216,7 @@ class _Rewriter(ast.NodeTransformer):
         self.owners, self.bound = needs.owners, bound
         self.imports: set[Import] = set()
         self.looked_for: set[str] = set()
-        mentions = Counter(part.id for node in nodes for part in ast.walk(node) if isinstance(part, ast.Name))
+        mentions = Counter(part.id for part in walk(nodes) if isinstance(part, ast.Name))
         # Each `student.x` is a new copy. That is wanted only of what the student's functions may change.
         self.kept = [
             name

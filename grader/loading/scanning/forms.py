@@ -1,6 +1,7 @@
 """Recognise statements by their form alone: plain definitions, constants and untouched stubs."""
 
 import ast
+from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 
 from grader.loading.scanning import vocabulary
@@ -70,6 +71,10 @@ def origin(value: ast.expr, target: ast.expr) -> str:
     return ANYTHING
 
 
+def walk(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    return (part for node in nodes for part in ast.walk(node))
+
+
 def span(node: ast.stmt) -> tuple[int, int]:
     """A statement's first and last line, decorators included."""
     first = min(part.lineno for part in [node, *getattr(node, "decorator_list", ())])
@@ -95,7 +100,7 @@ def _is_empty(body: list[ast.stmt]) -> bool:
     for index, statement in enumerate(body):
         match statement:
             case ast.Raise(ast.expr() as error) if last_name(error) == "NotImplementedError":
-                before = (part for earlier in body[:index] for part in ast.walk(earlier))
+                before = walk(body[:index])
                 return not any(isinstance(part, ast.Return | ast.Yield | ast.YieldFrom) for part in before)
             case ast.Return(value):
                 return all(map(_does_nothing, body[:index])) and (value is None or _is_placeholder(value))
