@@ -76,12 +76,8 @@ class Tally:
         if result.hint:
             groups, key, text = self.mistakes, cause or result.hint, result.hint
         elif result.behaviour == result.verdict:  # the message is the cause: a syntax error, a timeout
-            groups, key, text, cause = (
-                self.mistakes,
-                result.message,
-                result.message,
-                verdict.replace("_", " "),
-            )
+            groups, key, text = self.mistakes, result.message, result.message
+            cause = verdict.replace("_", " ")
         elif verdict in FAILURES:
             groups, key, text = self.unexplained, result.behaviour or result.message, result.message
         else:

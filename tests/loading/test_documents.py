@@ -211,9 +211,7 @@ def test_an_ordinary_notebook_loads_without_a_heavy_import(tmp_path):
     (tmp_path / "a.ipynb").write_bytes(notebook("%matplotlib inline\n!ls", "%%time\nx = 1", *CELLS))
     program = """if True:
         import sys
-        from grader.loading import document
-        from grader.loading import source
-        from grader.loading import written
+        from grader.loading import document, source, written
         read = document.read_document(open("a.ipynb", "rb").read(), "a.ipynb")
         assert len(source.Source(read).program(["x"], ["\\u5e73\\u65b9"]).steps) == 2
         print(*{"IPython", "nbformat", "jsonschema", "numpy"} & set(sys.modules))

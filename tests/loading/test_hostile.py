@@ -107,8 +107,7 @@ def test_code_that_is_costly_to_compile_stays_within_bounds(tmp_path):
         (tmp_path / name).write_bytes(notebook(cell, "def f(): return 1"))
     program = """if True:
         import pathlib, resource
-        from grader.loading import document
-        from grader.loading import source
+        from grader.loading import document, source
         resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
         resource.setrlimit(resource.RLIMIT_AS, (400 << 20, 400 << 20))
         for path in pathlib.Path().iterdir():
