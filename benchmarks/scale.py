@@ -32,7 +32,7 @@ def main() -> None:
     )
     parser.add_argument("--topic", default=HEADLINE)
     parser.add_argument(
-        "--laden", action="store_true", help="one answer in fifty uses pandas and scikit-learn"
+        "--laden", action="store_true", help="one student in ten uses pandas and scikit-learn"
     )
     args = parser.parse_args()
     faults: list[str] = []
