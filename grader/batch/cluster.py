@@ -10,7 +10,6 @@ import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
-from ipaddress import ip_address
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
@@ -20,6 +19,7 @@ from grader.batch.bundle import TopicBundle, require_same
 from grader.batch.pool import Task
 from grader.batch.worker import Worker
 from grader.errors import GradewellError, NeedsAttention
+from grader.hosts import is_loopback
 from grader.judge.judge import Judge
 
 try:
@@ -138,9 +138,7 @@ def _require_privacy(address: str) -> None:
     usual = "tls" if dask.config.get("distributed.comm.require-encryption", False) else "tcp"
     with suppress(ValueError):
         parts = urlsplit(address if "://" in address else f"{usual}://{address}")
-        if parts.scheme in ("tls", "wss") or parts.hostname == "localhost":
-            return
-        if ip_address(parts.hostname or "").is_loopback:
+        if parts.scheme in ("tls", "wss") or is_loopback(parts.hostname):
             return
     raise GradewellError(
         f"{address} is beyond this machine and has no TLS, so the solutions would travel in the clear. "

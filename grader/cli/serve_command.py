@@ -15,7 +15,8 @@ from grader.cli.options import add_course, needing_extras, port, positive
 from grader.container import launch
 from grader.course.topic import Course
 from grader.errors import GradewellError
-from grader.site.invite import USUAL_PORT, checked_url, is_local
+from grader.hosts import is_loopback
+from grader.site.invite import USUAL_PORT, checked_url
 
 SECRET = "GRADEWELL_OIDC_SECRET"
 
@@ -58,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
 
     def announce(address: str) -> None:
         print(f"Site: {address}")
-        if not is_local(args.host):
+        if not is_loopback(args.host):
             print("From other machines it answers only through a TLS proxy (--proxy).")
 
     network = {

@@ -11,10 +11,10 @@ from flask import Flask, Response, abort, g, request
 from werkzeug.exceptions import TooManyRequests
 
 from grader import i18n
+from grader.hosts import is_loopback
 from grader.i18n import _
 from grader.review.guard import HEADERS, POLICY
 from grader.site.course import site
-from grader.site.invite import is_local
 from grader.site.people import SESSION_SECONDS, Key, Member
 
 # By blueprint, or by endpoint where there is none. Whatever is not named here is for staff only.
@@ -60,7 +60,8 @@ def _admit() -> None:
     g.speaking.enter_context(i18n.speaking(_catalogue(g.lang)))
     # The host counts too: a proxy may not say whom it speaks for, and a name can be rebound to loopback.
     if not (
-        request.is_secure or (is_local(request.remote_addr) and is_local(urlsplit(request.host_url).hostname))
+        request.is_secure
+        or (is_loopback(request.remote_addr) and is_loopback(urlsplit(request.host_url).hostname))
     ):
         abort(403, _("This site works only over HTTPS, or on the machine that it runs on."))
     if request.blueprint == "api":  # no cookie counts here, so another site cannot make a browser use it

@@ -5,12 +5,12 @@ import io
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
-from ipaddress import ip_address
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from grader.errors import GradewellError, nearest
 from grader.gradebook.book import FILENAME
+from grader.hosts import is_loopback
 from grader.intake.roster import Roster, read_roster
 from grader.reports.lms.export import check_target, written_whole
 from grader.reports.sheets import as_text
@@ -20,13 +20,6 @@ USUAL_PORT = 8471
 HEADINGS = ["student", "name", "link", "token"]
 
 
-def is_local(host: str | None) -> bool:
-    try:
-        return ip_address(host or "").is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
 def checked_url(option: str, url: str) -> str:
     """Keys must not cross a network in the clear."""
     try:
@@ -34,7 +27,7 @@ def checked_url(option: str, url: str) -> str:
     except ValueError:
         parts = urlsplit("")
     if not parts.hostname or not (
-        parts.scheme == "https" or (parts.scheme == "http" and is_local(parts.hostname))
+        parts.scheme == "https" or (parts.scheme == "http" and is_loopback(parts.hostname))
     ):
         raise GradewellError(f"{option} must start with https://, unless it is http:// on this machine.")
     return url.rstrip("/")

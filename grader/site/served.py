@@ -26,7 +26,7 @@ from grader.review.context import ServerState
 from grader.review.publisher import Publisher
 from grader.site.graders import Graders
 from grader.site.people import Member, People, as_roster
-from grader.term.totals import Progress, TopicScore
+from grader.term.totals import TopicScore, TopicStatus
 
 PUBLISHED = "marks published"  # a fact in the gradebook
 _OUR_ROSTER = "the site's roster.csv"
@@ -178,8 +178,8 @@ class ServedTopic:
     def missing_score(self, student: str) -> TopicScore:
         """For someone who has handed in nothing."""
         if not (self._open and self._lists) or self._lists.excused(student):
-            return TopicScore(self.topic.name, Progress.EXCUSED)
-        return TopicScore(self.topic.name, Progress.MISSING, 0.0, self._open.assignment.max_score)
+            return TopicScore(self.topic.name, TopicStatus.EXCUSED)
+        return TopicScore(self.topic.name, TopicStatus.MISSING, 0.0, self._open.assignment.max_score)
 
     def uploads(self, student: str, number: int | None = None) -> list[Upload]:
         if not self.has_book:

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from ipaddress import ip_address
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -12,6 +11,7 @@ import requests
 from requests.adapters import HTTPAdapter
 
 from grader.errors import GradewellError, NeedsAttention
+from grader.hosts import is_loopback
 
 TIMEOUT = 120  # seconds of silence
 WAITS = (1, 2, 4, 8, 16, 32)  # seconds before each further try
@@ -27,19 +27,12 @@ def _origin(url: str) -> tuple[str, str, int]:
     return parts.scheme, parts.hostname or "", parts.port or (443 if parts.scheme == "https" else 80)
 
 
-def _is_loopback(host: str) -> bool:
-    try:
-        return host == "localhost" or ip_address(host).is_loopback
-    except ValueError:
-        return False
-
-
 def check_address(url: str) -> None:
     try:
         scheme, host, _port = _origin(url)
     except ValueError as error:
         raise GradewellError(f"{url} is not an address ({error}).") from error
-    if scheme != "https" and not _is_loopback(host):
+    if scheme != "https" and not is_loopback(host):
         raise GradewellError(f"Use an https:// address. At {url}, your token would travel unencrypted.")
     if "@" in urlsplit(url).netloc:
         raise GradewellError("Give the address without a user name or password.")

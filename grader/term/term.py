@@ -16,7 +16,7 @@ from grader.gradebook.book import FILENAME, Gradebook
 from grader.gradebook.filenames import system_name
 from grader.term.policy import Group, read_policy
 from grader.term.students import Entry, TermStudent, anonymous_topics, entries_of, link
-from grader.term.totals import Progress, StudentTotal, TopicScore, add_up, topic_score
+from grader.term.totals import StudentTotal, TopicScore, TopicStatus, add_up, topic_score
 
 
 @dataclass(frozen=True)
@@ -125,17 +125,17 @@ class Term:
         if lists is None:
             overdue = due and due < self.now
             return TopicScore(
-                topic.name, Progress.OPEN if overdue else Progress.UPCOMING, reason="not graded yet"
+                topic.name, TopicStatus.OPEN if overdue else TopicStatus.UPCOMING, reason="not graded yet"
             )
         if lists.excused(who):
-            return TopicScore(topic.name, Progress.EXCUSED)
+            return TopicScore(topic.name, TopicStatus.EXCUSED)
         if entry and entry.student:
             return topic_score(topic.name, lists.book.standing(entry.student), lists.policy, free_days)
         if lists.policy and lists.lateness(lists.policy, who).due > self.now:
-            return TopicScore(topic.name, Progress.UPCOMING)
+            return TopicScore(topic.name, TopicStatus.UPCOMING)
         if entry and entry.doubt:
-            return TopicScore(topic.name, Progress.OPEN, reason=entry.doubt)
+            return TopicScore(topic.name, TopicStatus.OPEN, reason=entry.doubt)
         if not entry and topic.name in self._anonymous:
             reason = "their work may be under another name. Grade it with a --roster that names everyone"
-            return TopicScore(topic.name, Progress.OPEN, reason=reason)
-        return TopicScore(topic.name, Progress.MISSING, 0.0, topic.max_score)
+            return TopicScore(topic.name, TopicStatus.OPEN, reason=reason)
+        return TopicScore(topic.name, TopicStatus.MISSING, 0.0, topic.max_score)

@@ -13,7 +13,7 @@ LOW = 60  # percent
 SLIDE = 20  # percentage points
 
 
-class Progress(StrEnum):
+class TopicStatus(StrEnum):
     FINAL = "final"
     MISSING = "missing"  # counts as 0
     OPEN = "open"  # not final, so there is no total
@@ -24,7 +24,7 @@ class Progress(StrEnum):
 @dataclass(frozen=True)
 class TopicScore:
     topic: str
-    progress: Progress
+    progress: TopicStatus
     score: float | None = None
     max_score: float = 0.0
     reason: str = ""  # why it is open
@@ -56,7 +56,7 @@ class StudentTotal:
         counted = [one for one in self.scores if one.percent is not None]
         percents = [one.percent or 0.0 for one in counted]
         concerns = []
-        if missed := [one.topic for one in counted[-2:] if one.progress is Progress.MISSING]:
+        if missed := [one.topic for one in counted[-2:] if one.progress is TopicStatus.MISSING]:
             concerns.append(f"handed in nothing for {' and '.join(missed)}")
         elif len(percents) > 2 and (before := fmean(percents[:-2])) - (now := fmean(percents[-2:])) >= SLIDE:
             concerns.append(f"down from {before:.0f}% to {now:.0f}% in the last two topics")
@@ -77,7 +77,7 @@ def topic_score(topic: str, standing: Standing, policy: Policy | None, free_days
     reason = "; ".join(map(str, standing.flags))
     return TopicScore(
         topic,
-        Progress.OPEN if reason else Progress.FINAL,
+        TopicStatus.OPEN if reason else TopicStatus.FINAL,
         None if reason else score,
         standing.max_score,
         reason,
@@ -96,7 +96,7 @@ def add_up(
     marks, weights = [], []
     for group in groups.values():
         own = [one for one in scores if one.topic in group.topics and group.weight]
-        waiting = [f"{one.topic}: {one.reason}" for one in own if one.progress is Progress.OPEN]
+        waiting = [f"{one.topic}: {one.reason}" for one in own if one.progress is TopicStatus.OPEN]
         unsettled += waiting
         ranked = sorted((one.percent, one.topic) for one in own if one.percent is not None)
         if ranked and not waiting:

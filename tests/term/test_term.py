@@ -17,7 +17,7 @@ from grader.course.settings import read_settings
 from grader.gradebook.book import Gradebook
 from grader.term.policy import Group
 from grader.term.term import Term
-from grader.term.totals import Progress, TopicScore, add_up
+from grader.term.totals import TopicScore, TopicStatus, add_up
 
 POLICY = """
     [groups.homework]
@@ -201,7 +201,9 @@ def test_names_stay_text_and_other_files_stay_whole(course, graded):
 @given(st.lists(st.integers(0, 10), min_size=3, max_size=3), st.integers(0, 2), st.integers(0, 2))
 def test_a_point_more_or_a_score_dropped_never_lowers_the_total(points, index, drop):
     def total(points, drop):
-        scores = [TopicScore(name, Progress.FINAL, one, 11) for name, one in zip("abc", points, strict=True)]
+        scores = [
+            TopicScore(name, TopicStatus.FINAL, one, 11) for name, one in zip("abc", points, strict=True)
+        ]
         return add_up("s", "", scores, {"g": Group(("a", "b", "c"), 7, drop)}).total
 
     more = [one + (at == index) for at, one in enumerate(points)]

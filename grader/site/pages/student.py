@@ -22,7 +22,7 @@ from grader.site.invite import link
 from grader.site.people import Key
 from grader.site.served import ServedTopic
 from grader.term.policy import Group, TermPolicy
-from grader.term.totals import Progress, StudentTotal, TopicScore, add_up, topic_score
+from grader.term.totals import StudentTotal, TopicScore, TopicStatus, add_up, topic_score
 
 pages = Blueprint("student", __name__)
 MAX_REASON = 2000  # characters
@@ -132,7 +132,7 @@ def _term(topics: list[ServedTopic]) -> StudentTotal:
         else:
             score = each.missing_score(student)
         free_days -= score.free_days
-        scores.append(score if each.shows_marks(student) else TopicScore(name, Progress.UPCOMING))
+        scores.append(score if each.shows_marks(student) else TopicScore(name, TopicStatus.UPCOMING))
     return add_up(student, g.member.name, scores, groups if site().policy else {})
 
 
