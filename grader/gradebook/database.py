@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from grader.errors import GradewellError, NeedsAttention
+from grader.text import encodable
 
 FORMAT = 2
 APPLICATION = int.from_bytes(b"GrWl")
@@ -28,7 +29,7 @@ def encode(value: object) -> str:
     try:
         return msgspec.json.encode(value).decode()
     except UnicodeEncodeError:
-        return json.dumps(msgspec.to_builtins(value), ensure_ascii=False).encode(errors="replace").decode()
+        return encodable(json.dumps(msgspec.to_builtins(value), ensure_ascii=False))
 
 
 def schema(table: str = "") -> str:

@@ -13,6 +13,7 @@ from grader.errors import Unreadable
 from grader.i18n import _
 from grader.loading.cell import Cell, Kind
 from grader.loading.scripts import split_script
+from grader.text import encodable
 
 __all__ = ["Cell", "Document", "read_document", "script_text"]
 
@@ -80,7 +81,7 @@ def script_text(content: bytes) -> str:
     if "\0" in text:
         raise Unreadable(_("The file holds binary data, not Python code."))
     _check_conflicts(content)
-    return _printable(text)
+    return encodable(text)
 
 
 def _notebook_cells(content: bytes) -> list[Cell]:
@@ -117,7 +118,7 @@ def _cell(cell: object, number: int) -> Cell:
         source = cell.get("source", cell.get("input")) or ""  # nbformat 3 calls code "input"
         lines = source if isinstance(source, list) else [source]
         if isinstance(cell.get("cell_type"), str) and all(isinstance(line, str) for line in lines):
-            text = _printable("".join(lines))
+            text = encodable("".join(lines))
             text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
             failed = any(
                 _field(each, "output_type", str) == "error" for each in _field(cell, "outputs", list)
@@ -134,11 +135,6 @@ def _field(holder: object, name: str, kind: type) -> Any:
     """An optional part of the JSON, or an empty one where it is missing or of another type."""
     value = holder.get(name) if isinstance(holder, dict) else None
     return value if isinstance(value, kind) else kind()
-
-
-def _printable(text: str) -> str:
-    """JSON can spell half of a surrogate pair, which no compiler, database or page would take."""
-    return text if text.isascii() else text.encode("utf-8", "replace").decode("utf-8")
 
 
 def _check_language(metadata: object, cells: list[Cell]) -> None:

@@ -7,12 +7,13 @@ from grader.feedback.wording import html_of
 from grader.gradebook.standing import Item, Standing, State
 from grader.i18n import _
 from grader.results import Verdict
+from grader.text import encodable
 
 
 def render_report(standing: Standing, title: str, lang: str, env: Environment) -> str:
     """The report, in the language that `i18n.speaking` has set; `lang` only labels the page."""
     page = env.get_template("report.html").render(report_fields(standing, title), lang=lang)
-    return page.encode("utf-8", "replace").decode("utf-8")  # a notebook can hold lone surrogates
+    return encodable(page)
 
 
 def report_fields(standing: Standing, title: str) -> dict[str, object]:
@@ -29,7 +30,7 @@ def _rendered(answer: str) -> Markup:
     """A written answer. The import waits until one is met, since most reports have none."""
     from grader.reports import markup
 
-    return markup.prose(answer.encode("utf-8", "replace").decode("utf-8"))
+    return markup.prose(encodable(answer))
 
 
 def _standing_of(item: Item) -> tuple[str, str, float | None]:

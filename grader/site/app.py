@@ -20,6 +20,7 @@ from grader.site import access
 from grader.site.course import Site, served, site
 from grader.site.handing_in import MAX_BYTES, too_large
 from grader.site.pages import api, signin, staff, student
+from grader.text import encodable
 
 
 def create_site(ours: Site) -> Flask:
@@ -88,9 +89,5 @@ def _clock(moment: datetime, topic: Any = None, seconds: bool = False) -> str:
 
 
 def _encodable(value: object) -> object:
-    """A notebook can hold lone surrogates, which UTF-8 cannot."""
-    return (
-        type(value)(value.encode(errors="replace").decode())
-        if isinstance(value, str) and not value.isascii()
-        else value
-    )
+    """For all that a template writes. Markup stays markup."""
+    return type(value)(encodable(value)) if isinstance(value, str) and not value.isascii() else value
