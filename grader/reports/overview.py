@@ -1,6 +1,7 @@
 """What a class's standings add up to, gathered in one pass that keeps none of them."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from statistics import fmean, median
 from typing import NamedTuple
@@ -77,7 +78,7 @@ class Tally:
 
     @property
     def behaviours(self) -> list[MistakeGroup]:
-        return _largest_first(list(self.unexplained.values()))
+        return _largest_first(self.unexplained.values())
 
     def add(self, item: Item, row: StudentRow) -> None:
         verdict, result = item.verdict, item.result
@@ -97,13 +98,11 @@ class Tally:
             groups, key, text = self.unexplained, result.behaviour or result.message, result.message
         else:
             return
-        if key not in groups:
-            groups[key] = MistakeGroup(self.name, cause, text)
-        groups[key].rows.append(row)
+        groups.setdefault(key, MistakeGroup(self.name, cause, text)).rows.append(row)
 
 
 class Overview:
-    def __init__(self, max_score: float) -> None:
+    def __init__(self, max_score: float, standings: Iterable[Standing]) -> None:
         self.max_score = max_score
         self.rows: list[StudentRow] = []
         self.scores: list[float] = []
@@ -111,8 +110,10 @@ class Overview:
         self.untimed: list[StudentRow] = []  # there is a due time, but nothing says when these were handed in
         self.obstacles: dict[str, ObstacleGroup] = defaultdict(ObstacleGroup)  # by cause
         self._needs: defaultdict[Flag, list[tuple[StudentRow, str]]] = defaultdict(list)
+        for standing in standings:
+            self._add(standing)
 
-    def add(self, standing: Standing) -> None:
+    def _add(self, standing: Standing) -> None:
         lateness = standing.lateness
         lost_on = [
             item.name
@@ -170,7 +171,7 @@ class Overview:
 
     @property
     def mistakes(self) -> list[MistakeGroup]:
-        return _largest_first([group for each in self.tallies.values() for group in each.mistakes.values()])
+        return _largest_first(group for each in self.tallies.values() for group in each.mistakes.values())
 
     @property
     def hardest(self) -> Tally | None:
@@ -181,7 +182,7 @@ class Overview:
         return min(failed, key=lambda each: each.pass_rate or 0.0, default=None)
 
 
-def _largest_first(groups: list[MistakeGroup]) -> list[MistakeGroup]:
+def _largest_first(groups: Iterable[MistakeGroup]) -> list[MistakeGroup]:
     return sorted(groups, key=lambda group: -len(group.rows))
 
 

@@ -50,8 +50,21 @@ def check_ours(book: Gradebook) -> None:
 
 def publish(book: Gradebook, watch: Callable[[Standing], None] = lambda standing: None) -> None:
     """Bring every file in the gradebook's folder up to date. `watch` is shown each student in turn."""
+
+    def watched(standing: Standing) -> Standing:
+        watch(standing)
+        return standing
+
+    def sheet(name: str) -> AbstractContextManager[BinaryIO]:
+        return replacing(book.folder / name, book.workshop / f"{name}.part")
+
     publish_reports(book)
-    _publish_sheets(book, watch)
+    busy = f"Another program is writing the sheets in {book.folder}. Try again when it has finished."
+    with _writing(book), exclusively(book.workshop / "sheets.lock", PATIENCE, busy):
+        with sheet(RESULTS) as results, sheet(GRADES) as grades:
+            overview = Overview(book.assignment.max_score, map(watched, write_sheets(book, results, grades)))
+        with sheet(CLASS_PAGE) as page:
+            page.write(render_class_page(book, overview))
 
 
 def publish_reports(book: Gradebook, students: Iterable[str] | None = None) -> None:
@@ -74,9 +87,9 @@ def publish_reports(book: Gradebook, students: Iterable[str] | None = None) -> N
                         _write_report(book, standing, page)
 
 
-def _write_report(book: Gradebook, standing: Standing, page: str) -> None:
+def _write_report(book: Gradebook, standing: Standing, page: bytes) -> None:
     with replacing(report_path(book, standing), book.workshop / "report.part") as part:
-        size = part.write(page.encode())
+        size = part.write(page)
     book.db.rows("UPDATE students SET published = ? WHERE student = ?", size, standing.student)
 
 
@@ -96,28 +109,6 @@ def note_look(book: Gradebook) -> None:
     with book.db.transaction():
         if book.remember("look", look.hexdigest()):
             book.db.rows("UPDATE students SET published = NULL")
-
-
-def _publish_sheets(book: Gradebook, watch: Callable[[Standing], None]) -> None:
-    """Write results.json, grades.csv and the class page, from one pass over the class."""
-    overview = Overview(book.assignment.max_score)
-
-    def standings() -> Iterator[Standing]:
-        for standing in book.standings():
-            overview.add(standing)
-            watch(standing)
-            yield standing
-
-    def sheet(name: str) -> AbstractContextManager[BinaryIO]:
-        return replacing(book.folder / name, book.workshop / f"{name}.part")
-
-    busy = f"Another program is writing the sheets in {book.folder}. Try again when it has finished."
-    with _writing(book), exclusively(book.workshop / "sheets.lock", PATIENCE, busy):
-        with sheet(RESULTS) as results, sheet(GRADES) as grades:
-            write_sheets(book, standings(), results, grades)
-        with sheet(CLASS_PAGE) as page:
-            text = render_class_page(book, overview, environment(book.assignment.templates))
-            page.write(text.encode(errors="replace"))
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import codecs
 import csv
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -17,15 +17,25 @@ FORMAT = 1
 _FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[ \t\r\n\"]*[-=+@＝＋－＠])")
 
 
-def write_sheets(book: Gradebook, standings: Iterable[Standing], results: BinaryIO, grades: BinaryIO) -> None:
-    """Write both, a student to a line."""
+def write_sheets(book: Gradebook, results: BinaryIO, grades: BinaryIO) -> Iterator[Standing]:
+    """Write both, a student to a line. Each student is yielded too, so that the class is read only once."""
     assignment = book.assignment
     sheet = csv.writer(codecs.getwriter("utf-8-sig")(grades))  # Excel needs the mark to see UTF-8
     sheet.writerow(_headings(assignment))
-    results.write(encode(_heading(book)).encode().removesuffix(b"}") + b',"submissions":[')
-    for index, standing in enumerate(standings):
+    heading = {
+        "format": FORMAT,
+        "topic": assignment.topic,
+        "title": assignment.title,
+        "seed": assignment.seed,
+        "lang": assignment.lang,
+        "max_score": assignment.max_score,
+        "roster": book.attendance,
+    }
+    results.write(encode(heading).encode().removesuffix(b"}") + b',"submissions":[')
+    for index, standing in enumerate(book.standings()):
         results.write((b",\n" if index else b"\n") + encode(as_data(standing)).encode())
         sheet.writerow(_row(assignment, standing))
+        yield standing
     results.write(b"\n]}\n")
 
 
@@ -35,19 +45,6 @@ def holds_results(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         return bool(re.match(rb'\{"format":\d+,"topic":"', file.read(64)))
-
-
-def _heading(book: Gradebook) -> dict[str, object]:
-    assignment = book.assignment
-    return {
-        "format": FORMAT,
-        "topic": assignment.topic,
-        "title": assignment.title,
-        "seed": assignment.seed,
-        "lang": assignment.lang,
-        "max_score": assignment.max_score,
-        "roster": book.attendance,
-    }
 
 
 def as_data(standing: Standing) -> dict[str, Any]:

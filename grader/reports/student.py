@@ -1,48 +1,44 @@
 """A student's report: one HTML file that needs nothing else, and runs nothing."""
 
+from functools import lru_cache
+
 from jinja2 import Environment
 from markupsafe import Markup
 
 from grader.feedback.wording import html_of
 from grader.gradebook.standing import Item, Standing, State
 from grader.i18n import _
+from grader.reports.templating import markdown
 from grader.results import Verdict
-from grader.text import encodable
 
 
-def render_report(standing: Standing, title: str, lang: str, env: Environment) -> str:
+def render_report(standing: Standing, title: str, lang: str, env: Environment) -> bytes:
     """The report, in the language that `i18n.speaking` has set; `lang` only labels the page."""
     page = env.get_template("report.html").render(report_fields(standing, title), lang=lang)
-    return encodable(page)
+    return page.encode(errors="replace")  # a notebook can hold lone surrogates
 
 
 def report_fields(standing: Standing, title: str) -> dict[str, object]:
     """What `report_body.html` needs."""
-    rows = [(item, *_standing_of(item)) for item in standing.items]
-    return {"standing": standing, "title": title, "rows": rows, "prose": prose, "rendered": _rendered}
+    rows = [(item, *_outcome(item)) for item in standing.items]
+    return {"standing": standing, "title": title, "rows": rows, "prose": prose, "rendered": markdown}
 
 
+@lru_cache(maxsize=256)  # the tests' titles and the hints come up in report after report
 def prose(text: str) -> Markup:
     return Markup(html_of(text))
 
 
-def _rendered(answer: str) -> Markup:
-    """A written answer. The import waits until one is met, since most reports have none."""
-    from grader.reports import markup
-
-    return markup.prose(encodable(answer))
-
-
-def _standing_of(item: Item) -> tuple[str, str, float | None]:
+def _outcome(item: Item) -> tuple[str, str, float | None]:
     """The colour class, the verdict in words and the points to show. Unmarked work shows none, not 0."""
-    score = item.score
+    verdict, score = item.verdict, item.score
     if item.overridden:
         return "good" if score == item.max_score else "info", _("Set by the instructor"), score
-    if item.verdict is Verdict.NEEDS_MARKING:
-        return item.verdict, _("Awaiting marking"), score if item.marking.state is State.CHANGED else None
-    if item.written and item.verdict is not Verdict.NOT_ATTEMPTED:
-        return "good" if item.verdict is Verdict.PASSED else "info", _("Marked"), score
-    if item.verdict is Verdict.WRONG and score:
+    if verdict is Verdict.NEEDS_MARKING:
+        return verdict, _("Awaiting marking"), score if item.marking.state is State.CHANGED else None
+    if item.written and verdict is not Verdict.NOT_ATTEMPTED:
+        return "good" if verdict is Verdict.PASSED else "info", _("Marked"), score
+    if verdict is Verdict.WRONG and score:
         return "warn", _("Partly right"), score
     words = {
         Verdict.PASSED: _("Passed"),
@@ -52,4 +48,4 @@ def _standing_of(item: Item) -> tuple[str, str, float | None]:
         Verdict.TIMED_OUT: _("Timed out"),
         Verdict.GRADER_ERROR: _("Not graded"),
     }
-    return item.verdict, words[item.verdict], score
+    return verdict, words[verdict], score

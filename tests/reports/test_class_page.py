@@ -58,9 +58,11 @@ def test_whatever_needs_a_person_comes_first(tmp_path):
 
 
 def test_unknown_lateness_is_noted():
-    policy, overview = Policy(datetime(2031, 3, 4, tzinfo=UTC)), Overview(10)
-    for student, time in {"ann": None, "bob": policy.due}.items():
-        overview.add(replace(Standing.of(result(student)), lateness=lateness(policy, time)))
+    policy = Policy(datetime(2031, 3, 4, tzinfo=UTC))
+    times = {"ann": None, "bob": policy.due}
+    overview = Overview(
+        10, (replace(Standing.of(result(who)), lateness=lateness(policy, times[who])) for who in times)
+    )
     assert [row.student for row in overview.untimed] == ["ann"]
 
 
@@ -122,9 +124,7 @@ def test_students_text_stays_text_and_their_links_work(tmp_path, browser):
 
 @given(st.lists(st.integers(0, 40)))
 def test_each_score_is_in_the_bar_that_spans_it(tenths):
-    overview = Overview(6)
-    for each in tenths:
-        overview.add(Standing.of(result("ann", median=each / 10)))
+    overview = Overview(6, (Standing.of(result("ann", median=each / 10)) for each in tenths))
     bars = [min((20 + each) // 6, 9) for each in tenths]
     assert overview.histogram == [bars.count(bar) for bar in range(10)]
 

@@ -59,7 +59,7 @@ def show(browser):
 
     def show(standing, lang="en", title="Logistic regression"):
         with speaking(catalogue(lang)):
-            page.set_content(render_report(standing, title, lang, environment(None)))
+            page.set_content(render_report(standing, title, lang, environment(None)).decode())
         return page
 
     return show
@@ -199,7 +199,7 @@ def test_it_speaks_traditional_chinese(show):
 
 def test_a_course_overrides_a_template_by_its_name(tmp_path):
     env = environment(write(tmp_path, {"report.css": "h1 { color: teal }"}))
-    page = render_report(standing(PASSED), "Title", "en", env)
+    page = render_report(standing(PASSED), "Title", "en", env).decode()
     assert "h1 { color: teal }" in page and ".overview a" not in page and "Handles arrays." in page
 
 

@@ -8,7 +8,6 @@ from flask.typing import ResponseReturnValue
 from grader.gradebook import regrades
 from grader.reports.classpage import render_class_page
 from grader.reports.overview import Overview
-from grader.reports.templating import environment
 from grader.review.context import typed, view
 from grader.site.course import served, site
 from grader.site.served import ServedTopic
@@ -73,11 +72,8 @@ def class_page() -> ResponseReturnValue:
     if view().marker.anonymous:
         abort(403, "The class page names students, so it is not shown while you mark anonymously.")
     book = view().book
-    overview = Overview(book.assignment.max_score)
-    for standing in book.standings():
-        if standing.result.exercises or not standing.pending:
-            overview.add(standing)
-    return render_class_page(book, overview, environment(book.assignment.templates)).encode(errors="replace")
+    graded = (each for each in book.standings() if each.result.exercises or not each.pending)
+    return render_class_page(book, Overview(book.assignment.max_score, graded))
 
 
 @pages.get("/<topic>/class/reports/<name>")
