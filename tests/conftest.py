@@ -15,6 +15,30 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="module")
+def warm_sandbox():
+    """A sandbox with no `data/` forks its server from a waiting one, which saves starting Python and numpy.
+
+    It is as confined and as empty as a new one. It is not for tests that look for leftover processes.
+    """
+    from grader.sandbox.launch import Forking
+
+    launch, waiting = Forking.launch, {}
+
+    def fork(data, memory_mb):
+        if data:
+            return launch(data, memory_mb)
+        if memory_mb not in waiting:
+            waiting[memory_mb] = launch(None, memory_mb)
+        return waiting[memory_mb].branch()
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Forking, "launch", fork)
+        yield
+    for server in waiting.values():
+        server.close()
+
+
+@pytest.fixture(scope="module")
 def browser():
     """Headless Chromium from the PATH or, with FIREFOX=firefox-esr, that Firefox through WebDriver BiDi."""
     from playwright.sync_api import sync_playwright

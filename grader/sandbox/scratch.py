@@ -3,6 +3,7 @@
 import errno
 import os
 import shutil
+import stat
 import subprocess
 import sys
 from collections import deque
@@ -86,8 +87,9 @@ def overflows(paths: Iterable[str], our_bytes: int, our_files: int) -> bool:
         path = waiting.pop()
         files += 1
         try:
-            size += os.lstat(path).st_size
-            if os.path.isdir(path) and not os.path.islink(path):
+            status = os.lstat(path)
+            size += status.st_size
+            if stat.S_ISDIR(status.st_mode):
                 waiting += [entry.path for entry in os.scandir(path)]
         except FileNotFoundError:
             continue

@@ -4,11 +4,16 @@ import shutil
 import socket
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, contextmanager, nullcontext
+from functools import partial
+from pathlib import Path
+from types import SimpleNamespace
 
+import dask.config
 import psutil
 import pytest
 from classroom import answers, make_course, results, scores
+from inprocess import grader_here
 from kernels import without
 from pooling import grade_all
 from support import ROOT, grader, notebook, write
@@ -20,15 +25,42 @@ from grader.errors import GradewellError, NeedsAttention
 from grader.intake.submission import Work
 from grader.judge.judge import Judge
 
-IMPATIENT = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "3s"}
-SLOW = "__import__('time').sleep(0.2) or sum(xs) / len(xs)"
+pytestmark = pytest.mark.usefixtures("warm_sandbox")
+
+IMPATIENT = {"distributed.comm.timeouts.connect": "1s"}
+SLOW = "__import__('time').sleep(0.05) or sum(xs) / len(xs)"
+
+
+def set_up_tls(folder):
+    """Follow the manual's recipe, and give the file of settings that it makes."""
+    manual = (ROOT / "docs" / "cluster.md").read_text(encoding="utf-8")
+    recipe = manual.partition("## TLS")[2].split("```")[1].removeprefix("sh")
+    subprocess.run(["sh", "-ec", recipe], cwd=folder, check=True, capture_output=True)
+    return folder / "tls.yaml"
+
+
+@contextmanager
+def configured(settings):
+    dask.config.refresh(paths=[str(settings)])
+    try:
+        yield
+    finally:
+        dask.config.refresh()
 
 
 @pytest.fixture(scope="module")
-def shared(tmp_path_factory):
-    with Cluster(tmp_path_factory.mktemp("cluster")) as cluster:
+def tls_cluster(tmp_path_factory):
+    settings = set_up_tls(tmp_path_factory.mktemp("staff"))
+    with Cluster(tmp_path_factory.mktemp("cluster"), {"DASK_CONFIG": str(settings)}, "tls") as cluster:
         cluster.add_worker(threads=2, nanny=True)
         yield cluster
+
+
+@pytest.fixture
+def shared(tls_cluster):
+    """That cluster, with this process holding its key."""
+    with configured(tls_cluster.env["DASK_CONFIG"]):
+        yield tls_cluster
 
 
 @pytest.fixture
@@ -43,8 +75,8 @@ def judge(course):
         yield made
 
 
-def grade(course, *options, out="out", env=None):
-    return grader("grade", "averages", "class", "--out", out, "--seed", 1, *options, cwd=course, env=env)
+def grade(course, *options, out="out", through=grader_here, **process):
+    return through("grade", "averages", "class", "--out", out, "--seed", 1, *options, cwd=course, **process)
 
 
 def traces(cluster):
@@ -67,7 +99,8 @@ def test_results_and_reports_are_those_of_a_local_run_and_nothing_stays(course, 
     }
     write(course / "class", others)
     grade(course, "--lang", "zh-TW", out="local")
-    assert grade(course, "--lang", "zh-TW", "--cluster", shared.address).stderr == ""
+    done = grade(course, "--lang", "zh-TW", "--cluster", shared.address, through=grader, env=shared.env)
+    assert done.stderr == ""
     assert scores(course / "out") == {"right": 6, "wrong": 4, "reads_data": 6, "crash": 2, "corrupt": None}
     assert results(course / "out") == results(course / "local")
     for report in (course / "local" / "reports").iterdir():
@@ -77,37 +110,61 @@ def test_results_and_reports_are_those_of_a_local_run_and_nothing_stays(course, 
     assert all("multiprocessing" in " ".join(process.cmdline()) for process in descendants)  # the nanny's
 
 
-def test_the_workers_copy_of_the_topic_is_closed_to_other_users_and_to_students(judge, shared):
+@pytest.fixture(scope="module")
+def troubled(tls_cluster, tmp_path_factory):
+    """One run, which loses a worker and two judges, then meets a spy, and is broken off after 20 results."""
+    cluster, run = tls_cluster, SimpleNamespace(results=[], ahead=0)
+    doomed = cluster.add_worker()
+
+    def kill():
+        assert psutil.Process(doomed.pid).children()
+        doomed.kill()
+        family = psutil.Process(cluster.workers[0].pid).children(recursive=True)
+        judges = [each for each in family if "grader.batch.worker" in " ".join(each.cmdline())]
+        assert judges
+        for each in judges:
+            each.kill()
+
     def works():
-        yield from slow_works(8)
-        copy = next(shared.temp.glob("*/gradewell-topic-*/solutions/averages/solution.py"))
-        assert copy.parents[2].stat().st_mode & 0o077 == 0
-        yield Work("spy", "spy.ipynb", notebook(f"def mean(xs):\n    return open({str(copy)!r}).read()"))
+        for count, work in enumerate(slow_works(100), 1):
+            run.ahead = max(run.ahead, count - len(run.results))
+            yield work
+            if count == 18:
+                copies = list(cluster.temp.glob("*/gradewell-topic-*/solutions/averages/solution.py"))
+                run.modes = {copy.parents[2].stat().st_mode & 0o777 for copy in copies}
+                reads = f"def mean(xs):\n    return open({str(copies[0])!r}).read()"
+                yield Work("spy", "spy.ipynb", notebook(reads))
 
-    found = {result.student: result for result in grade_all(judge, works(), None, shared.address)}
-    assert "the sandbox refuses" in found["spy"].exercises[0].obstacle
+    topic = Course(make_course(tmp_path_factory.mktemp("course"))).topic("averages")
+    waiting = {"spy", *(work.student for work in slow_works(20))}
+    with (
+        configured(cluster.env["DASK_CONFIG"]),
+        Judge(topic, seed=1) as judge,
+        closing(grade_all(judge, works(), None, cluster.address)) as graded,
+    ):
+        while waiting:
+            run.results.append(next(graded))
+            waiting.discard(run.results[-1].student)
+            if len(run.results) == 3:
+                kill()
+    wait_until(lambda: not traces(cluster))
+    return run
 
 
-def test_submissions_are_read_only_a_little_ahead(judge, shared):
-    works = slow_works(100)
-    with closing(grade_all(judge, works, None, shared.address)) as graded:
-        next(graded)
-    assert len(list(works)) >= 90
-    wait_until(lambda: not traces(shared))
+def test_the_workers_copy_of_the_topic_is_closed_to_other_users_and_to_students(troubled):
+    [spy] = (result for result in troubled.results if result.student == "spy")
+    assert troubled.modes == {0o700}
+    assert "the sandbox refuses" in spy.exercises[0].obstacle
 
 
-@pytest.mark.parametrize("victim", ["worker", "judge"])
-def test_what_a_killed_process_held_is_graded_again(judge, shared, victim):
-    doomed = psutil.Process(shared.add_worker().pid)
-    found = []
-    for result in grade_all(judge, slow_works(24), None, shared.address):
-        found.append((result.student, result.score))
-        if len(found) == 6:
-            [judge_process] = doomed.children()
-            (doomed if victim == "worker" else judge_process).kill()
-    shared.workers[-1].kill()
-    assert sorted(found) == sorted((f"s{number}", 6) for number in range(24))
-    wait_until(lambda: not traces(shared))
+def test_submissions_are_read_only_a_little_ahead(troubled):
+    assert troubled.ahead <= 10
+
+
+def test_what_a_killed_worker_or_judge_held_is_graded_again(troubled):
+    found = [(result.student, result.score) for result in troubled.results if result.student != "spy"]
+    assert len(found) == len(set(found))
+    assert set(found) >= {(f"s{number}", 6) for number in range(20)}
 
 
 def test_a_killed_command_leaves_no_topic_on_the_cluster(course, shared):
@@ -115,7 +172,7 @@ def test_a_killed_command_leaves_no_topic_on_the_cluster(course, shared):
 
     write(course / "class", {f"{work.student}.ipynb": work.content for work in slow_works(60)})
     command = [sys.executable, "-m", "grader", "grade", "averages", "class", "--out", "out"]
-    with subprocess.Popen([*command, "--cluster", shared.address], cwd=course) as running:
+    with subprocess.Popen([*command, "--cluster", shared.address], cwd=course, env=shared.env) as running:
         wait_until(lambda: list(shared.temp.glob("*/gradewell-topic-*/solutions")))
         running.kill()
     wait_until(lambda: not traces(shared))
@@ -127,7 +184,8 @@ def test_a_killed_command_leaves_no_topic_on_the_cluster(course, shared):
 def test_a_cluster_that_cannot_grade_says_why_and_gives_no_scores(course, judge, tmp_path):
     other = write(tmp_path / "other", {"numpy-0.1.dist-info/METADATA": "Name: numpy\nVersion: 0.1\n"})
     with Cluster(tmp_path / "cluster") as cluster:
-        empty = grade(course, "--cluster", cluster.address, env=IMPATIENT)
+        with dask.config.set(IMPATIENT):
+            empty = grade(course, "--cluster", cluster.address)
         assert (empty.returncode, empty.stderr.count("\n")) == (1, 1)
         assert "no workers" in empty.stderr
 
@@ -156,7 +214,9 @@ def test_a_cluster_that_cannot_grade_says_why_and_gives_no_scores(course, judge,
 def test_an_address_with_no_scheduler_gets_one_line(course):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        done = grade(course, "--cluster", f"127.0.0.1:{closed.getsockname()[1]}", env=IMPATIENT)
+        impatient = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "0.1s"}
+        address = f"127.0.0.1:{closed.getsockname()[1]}"
+        done = grade(course, "--cluster", address, through=grader, env=impatient)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert "No Dask scheduler could be reached" in done.stderr
 
@@ -183,31 +243,20 @@ def test_nothing_leaves_the_machine_in_the_clear_unless_asked(
         pass
 
 
-def test_without_dask_one_line_says_what_to_install(course, tmp_path):
-    absent = write(tmp_path / "absent", {"distributed.py": "raise ModuleNotFoundError('distributed')"})
-    done = grade(course, "--cluster", "127.0.0.1:0", env={"PYTHONPATH": str(absent)})
+def test_without_dask_one_line_says_what_to_install(course, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    monkeypatch.delitem(sys.modules, "grader.batch.cluster", raising=False)
+    done = grade(course, "--cluster", "127.0.0.1:0")
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert ".[cluster]" in done.stderr
 
 
-@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")
-def test_tls_as_the_manual_sets_it_up_admits_only_those_with_the_key(course, tmp_path):
-    manual = (ROOT / "docs" / "cluster.md").read_text(encoding="utf-8")
-    recipe = manual.partition("## TLS")[2].split("```")[1].removeprefix("sh")
-    settings = {}
-    for who in ("staff", "stranger"):
-        (tmp_path / who).mkdir(mode=0o700)
-        subprocess.run(["sh", "-ec", recipe], cwd=tmp_path / who, check=True, capture_output=True)
-        settings[who] = {"DASK_CONFIG": str(tmp_path / who / "tls.yaml")}
-    trusting = tmp_path / "stranger" / "tls.yaml"  # knows the public certificate, but has a key of its own
-    text = trusting.read_text(encoding="utf-8")
-    trusting.write_text(
-        text.replace(f"ca-file: {trusting.parent}", f"ca-file: {tmp_path}/staff"), encoding="utf-8"
-    )
-    with Cluster(tmp_path / "cluster", settings["staff"], protocol="tls") as cluster:
-        cluster.add_worker()
-        for env in ({}, settings["stranger"]):
-            refused = grade(course, "--cluster", cluster.address, env=IMPATIENT | env)
-            assert (refused.returncode, refused.stderr.count("\n")) == (2, 1)
-        assert grade(course, "--cluster", cluster.address, env=settings["staff"]).stderr == ""
-    assert scores(course / "out") == {"right": 6, "wrong": 4}
+def test_tls_as_the_manual_sets_it_up_admits_only_those_with_the_key(course, tls_cluster, tmp_path_factory):
+    stranger = set_up_tls(tmp_path_factory.mktemp("stranger"))
+    staff = Path(tls_cluster.env["DASK_CONFIG"]).parent
+    text = stranger.read_text(encoding="utf-8")  # knows the public certificate, but has a key of its own
+    stranger.write_text(text.replace(f"ca-file: {stranger.parent}", f"ca-file: {staff}"), encoding="utf-8")
+    for settings in (nullcontext, partial(configured, stranger)):
+        with settings(), dask.config.set(IMPATIENT):
+            refused = grade(course, "--cluster", tls_cluster.address)
+        assert (refused.returncode, refused.stderr.count("\n")) == (2, 1)

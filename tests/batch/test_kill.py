@@ -1,23 +1,25 @@
 """After kill -9 or a full disk, the same command carries on and ends as an unbroken run does."""
 
+import multiprocessing
 import os
 import random
-import shlex
 import shutil
 import subprocess
 import sys
 import time
 from contextlib import suppress
+from textwrap import dedent
 
 import psutil
 import pytest
 from classroom import TESTS, answers, make_course
-from support import grader, write
+from inprocess import grader_here
+from support import write
 
 from grader.gradebook.book import Gradebook
 from grader.gradebook.standing import TOTAL
 
-STUDENTS = 100
+STUDENTS = 70  # over two batches of results
 GRADE = ["grade", "averages", "in", "--seed", "7", "--jobs", "2", "--out"]
 
 
@@ -25,9 +27,9 @@ GRADE = ["grade", "averages", "in", "--seed", "7", "--jobs", "2", "--out"]
 def course(tmp_path_factory):
     folder = make_course(tmp_path_factory.mktemp("course"))
     for number in range(STUDENTS):
-        spread = "max(xs)" if number % 3 else "max(xs) - min(xs)"
+        spread = "max(xs)" if number % 6 == 0 else "max(xs) - min(xs)"
         write(folder, {f"in/s{number}.ipynb": answers(spread=spread, padding=f"{number} " * 2000)})
-    assert grader(*GRADE, "unbroken", cwd=folder).returncode == 0
+    assert grader_here(*GRADE, "unbroken", cwd=folder).returncode == 0
     return folder
 
 
@@ -58,19 +60,22 @@ def kill(course, out, writes, delay=0.0):
             return os.stat(course / out / "gradebook.sqlite").st_mtime_ns
 
     last = written()
-    run = psutil.Popen([sys.executable, "-m", "grader", *GRADE, out], cwd=course, stdout=subprocess.DEVNULL)
+    fork = multiprocessing.get_context("fork")
+    command = fork.Process(target=grader_here, args=[*GRADE, out], kwargs={"cwd": course})
+    command.start()
+    run = psutil.Process(command.pid)
     deadline = time.monotonic() + 120
-    while writes and run.poll() is None and time.monotonic() < deadline:
+    while writes and command.is_alive() and time.monotonic() < deadline:
         time.sleep(0.002)
         if written() != last:
             last, writes = written(), writes - 1
     time.sleep(delay)
-    if run.poll() is not None:
+    if not command.is_alive():
         return False
     run.suspend()
     family = run.children(recursive=True)
     run.kill()
-    run.wait()
+    command.join()
     deadline = time.monotonic() + 20
     while (strays := list(filter(alive, family))) and time.monotonic() < deadline:
         time.sleep(0.05)
@@ -82,9 +87,9 @@ def kill(course, out, writes, delay=0.0):
 
 def test_a_batch_killed_at_random_moments_ends_like_an_unbroken_one(course):
     chance = random.Random(1)
-    moments = [(chance.randint(1, 4), chance.choice([0, chance.uniform(0, 0.2)])) for _ in range(5)]
+    moments = [(chance.randint(1, 4), chance.choice([0, chance.uniform(0, 0.1)])) for _ in range(5)]
     assert sum(kill(course, "killed", *moment) for moment in moments) >= 2
-    assert grader(*GRADE, "killed", cwd=course).returncode == 0
+    assert grader_here(*GRADE, "killed", cwd=course).returncode == 0
     assert outcome(course / "killed") == outcome(course / "unbroken")
 
 
@@ -92,7 +97,7 @@ def test_a_killed_regrade_still_lists_every_score_that_moved(course, tmp_path):
     course = shutil.copytree(course, tmp_path / "course")
     write(course, {"solutions/averages/test_averages.py": TESTS.replace("points=2", "points=3")})
     assert kill(course, "unbroken", writes=3)
-    assert grader(*GRADE, "unbroken", cwd=course).stdout.count("(the topic changed)") == STUDENTS
+    assert grader_here(*GRADE, "unbroken", cwd=course).stdout.count("(the topic changed)") == STUDENTS
 
 
 def test_a_full_disk_is_named_and_the_batch_carries_on_when_there_is_room(course):
@@ -102,16 +107,19 @@ def test_a_full_disk_is_named_and_the_batch_carries_on_when_there_is_room(course
     mount = "mount -t tmpfs -o size=16k small disk"
     if not shutil.which("unshare") or subprocess.run([*private, mount], cwd=course).returncode:
         pytest.skip("cannot mount a small disk here")
+    needed = sum(path.stat().st_blocks * 512 for path in (course / "unbroken").rglob("*"))
+    sizes = [2**14, *(int(share * needed) for share in (0.15, 0.5, 0.8, 5))]
     script = f"""
-        {mount} || exit
-        for size in 16k 700k 1700k 2300k 16m; do
-            mount -o remount,size=$size disk
-            {shlex.join([sys.executable, "-m", "grader", *GRADE, "disk/out"])} > /dev/null
-            echo $?
-        done
-        cp -r disk/out full
+        import os, shutil, sys
+        from grader.cli.main import main
+        sys.stdout = open(os.devnull, "w")
+        for size in {sizes}:
+            os.system(f"mount -o remount,size={{size}} disk")
+            print(main({[*GRADE, "disk/out"]}), file=sys.__stdout__, flush=True)
+        shutil.copytree("disk/out", "full")
     """
-    done = subprocess.run([*private, script], cwd=course, capture_output=True, text=True, timeout=600)
+    command = [*private, f'{mount} && "$0" -c "$1"', sys.executable, dedent(script)]
+    done = subprocess.run(command, cwd=course, capture_output=True, text=True, timeout=600)
 
     assert done.stdout.split() == ["1", "1", "1", "1", "0"], done.stderr
     for line in done.stderr.splitlines():

@@ -9,20 +9,26 @@ import sys
 import termios
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
 from bs4 import BeautifulSoup
 from classroom import ASCII_LOCALE, SOLUTION, TESTS, answers, make_course, results, scores
+from inprocess import grader_here
 from lms import MARA, handed_in, zipped
 from support import ROOT, grader, write
 
-from grader import GradewellError, grade
+from grader import GradewellError
+from grader.batch import run
 from grader.gradebook.book import Gradebook
 from grader.gradebook.history import Move
 from grader.gradebook.marking import mark
 from grader.gradebook.standing import Flag, Need
 from grader.selfcheck.record import PUBLIC_SEED
+
+pytestmark = pytest.mark.usefixtures("warm_sandbox")
+grade = partial(run.grade, find_lines=False, jobs=1)
 
 
 @pytest.fixture(autouse=True)
@@ -37,8 +43,8 @@ def out(course):
     return course / "out"
 
 
-def command(course, *options, topic="averages", path="in", out="out"):
-    return grader("grade", topic, path, "--out", out, "--no-lines", *options, cwd=course)
+def command(course, *options, topic="averages", path="in", out="out", through=grader_here):
+    return through("grade", topic, path, "--out", out, "--no-lines", *options, cwd=course)
 
 
 def files(folder):
@@ -48,7 +54,7 @@ def files(folder):
 
 
 def test_the_command_writes_every_file_and_wrong_answers_are_no_error(course, out):
-    done = command(course, "--seed", 7)
+    done = command(course, "--seed", 7, through=grader)
 
     assert (done.returncode, done.stderr) == (0, "")
     assert "averages: 2 students, 2 graded now" in done.stdout
@@ -115,12 +121,12 @@ def test_with_no_path_the_gradebooks_copies_are_graded_again(course, out):
     grade("averages", "in", out)
     write(course, {"solutions/averages/test_averages.py": TESTS.replace("points=2", "points=3")})
     (course / "in/ann.ipynb").unlink()
-    assert grader("grade", "averages", "--out", out, cwd=course).returncode == 0
+    assert grader_here("grade", "averages", "--out", out, cwd=course).returncode == 0
     assert scores(out) == {"ann": 7, "bob": 3}
 
 
 def test_a_rerun_with_nothing_changed_does_not_even_load_the_judge(course, out):
-    grade("averages", "in", out)
+    grade("averages", "in", out, find_lines=True)
     before = results(out)
     os.utime(course / "in" / "ann.ipynb")
     script = (
@@ -131,7 +137,7 @@ def test_a_rerun_with_nothing_changed_does_not_even_load_the_judge(course, out):
 
 
 def test_a_fixed_test_regrades_everyone_from_the_gradebook_and_marks_survive(course, out):
-    grade("averages", "in", out)
+    grade("averages", "in", out, find_lines=True)
     with Gradebook(out) as book:
         version = book.standing("ann").markings["why"].version
         mark(book, "ann", "why", 3, by="Kim", version=version, comment="Give an example.")
@@ -139,7 +145,7 @@ def test_a_fixed_test_regrades_everyone_from_the_gradebook_and_marks_survive(cou
     write(course, {"solutions/averages/test_averages.py": lenient})
     (course / "in" / "bob.ipynb").unlink()
 
-    summary = grade("averages", "in", out)
+    summary = grade("averages", "in", out, find_lines=True)
 
     assert (summary.scores, summary.flagged) == ({"ann": 9, "bob": 6}, {})
     assert summary.moves == (Move("bob", 2, 6, "the topic changed"),)
@@ -182,7 +188,7 @@ def test_a_graders_fault_gives_no_score_and_is_tried_again(course, out):
 def test_a_courses_new_template_rewrites_reports_without_regrading(course, out):
     command(course)
     write(course, {"templates/style.css": "body { color: teal }"})
-    assert "0 graded now" in command(course).stdout
+    assert "0 graded now" in command(course, through=grader).stdout
     assert "color: teal" in (out / "reports" / "bob.html").read_text("utf-8")
 
 
@@ -249,7 +255,7 @@ def test_names_in_any_script_work_in_an_ascii_locale(tmp_path):
 def test_two_runs_at_once_both_end_up_in_the_gradebook(course, out):
     write(course / "more", {"cy.ipynb": answers(mean="0")})
     with ThreadPoolExecutor() as pool:
-        runs = list(pool.map(lambda path: command(course, path=path), ["in", "more"]))
+        runs = list(pool.map(lambda path: command(course, path=path, through=grader), ["in", "more"]))
     for path, done in zip(["in", "more"], runs, strict=True):
         if done.returncode:
             assert "Another 'grader grade' is writing" in done.stderr
@@ -311,7 +317,7 @@ def test_an_answer_that_fails_only_in_the_sandbox_has_no_score_and_the_cause_is_
 
 def test_only_answers_that_nothing_explains_are_listed_as_unexplained(course, out):
     write(course / "in", {"bob.ipynb": answers(mean="sum(xs")})
-    grade("averages", "in", out)
+    grade("averages", "in", out, find_lines=True)
     page = BeautifulSoup((out / "index.html").read_text("utf-8"), "html.parser")
     assert "not valid Python" in page.select_one("#mistakes").text
     assert not page.select("#unexplained .group")

@@ -10,6 +10,8 @@ from grader import GradewellError, grade
 from grader.gradebook.attempts import receive
 from grader.gradebook.book import Gradebook
 
+pytestmark = pytest.mark.usefixtures("warm_sandbox")
+
 POLICY = 'due = 2031-03-04T23:59:00\ntimezone = "Asia/Taipei"\nlate_penalty = 10\n'
 ROSTER = """
 Username,Name,Submitted
@@ -27,7 +29,7 @@ def course(tmp_path, monkeypatch):
 
 
 def run(**options):
-    return grade("averages", "in", "out", find_lines=False, **options)
+    return grade("averages", "in", "out", find_lines=False, jobs=1, **options)
 
 
 def test_the_roster_gives_names_times_and_who_is_missing(course):
@@ -88,7 +90,7 @@ def test_a_faulty_file_of_extensions_changes_nothing(course):
 
 def test_students_who_are_graded_while_others_are_stored_get_their_lateness_at_once(course, monkeypatch):
     def slowly(book, handed):
-        time.sleep(0.05)
+        time.sleep(0.02)
         return receive(book, handed)
 
     names = [f"s{number:02}" for number in range(30)]

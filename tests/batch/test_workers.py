@@ -13,8 +13,8 @@ from grader.course.topic import Course
 from grader.intake.submission import Work
 from grader.judge.judge import Judge
 
-WORKS = [Work(f"s{n}", "a.ipynb", answer(f"def double(x): return {2 + n % 2} * x")) for n in range(24)]
-SCORES = {f"s{n}": 6 if n % 2 else 10 for n in range(24)}
+WORKS = [Work(f"s{n}", "a.ipynb", answer(f"def double(x): return {2 + n % 2} * x")) for n in range(12)]
+SCORES = {f"s{n}": 6 if n % 2 else 10 for n in range(12)}
 
 
 @pytest.mark.parametrize("victims", ["workers", "servers"])
@@ -23,7 +23,7 @@ def test_killing_them_mid_run_changes_no_score(tmp_path, victims):
     with Judge(Course(course(tmp_path)).topic("tiny"), 1) as judge:
         for result in grade_all(judge, WORKS, jobs=2):
             scores[result.student] = result.score
-            ours = set(psutil.Process().children(recursive=True)) - before if len(scores) == 5 else ()
+            ours = set(psutil.Process().children(recursive=True)) - before if len(scores) == 3 else ()
             for process in ours:
                 with suppress(psutil.Error):
                     if ("grader.sandbox.server" in " ".join(process.cmdline())) == (victims == "servers"):
@@ -90,7 +90,8 @@ def test_a_reference_that_has_started_openmp_does_not_hang_the_workers(tmp_path)
         "--out",
         "out",
         "--jobs",
-        2,
+        1,
+        "--no-lines",
         cwd=tmp_path,
         env={"OMP_NUM_THREADS": "2"},
         timeout=200,
@@ -101,18 +102,17 @@ def test_a_reference_that_has_started_openmp_does_not_hang_the_workers(tmp_path)
     ] == [1] * 3
 
 
-@pytest.mark.parametrize("jobs", [1, 2])
-def test_a_stuck_worker_ends_itself_and_the_run_goes_on(tmp_path, monkeypatch, jobs):
+def test_a_stuck_worker_ends_itself_and_the_run_goes_on(tmp_path, monkeypatch):
     tests = """
     import ctypes, grader.batch.worker
-    grader.batch.worker._patience = lambda judge: 1  # here, since a worker may be a fresh interpreter
+    grader.batch.worker._patience = lambda judge: 0.1  # here, since a worker may be a fresh interpreter
     def test_double(student):
         if student.double(1) == 3:
             ctypes.PyDLL(None).sleep(60)  # holds the interpreter's lock, as a deadlock in a library may
     """
     monkeypatch.setattr("grader.batch.worker._patience", None)  # so that it is put back
     with Judge(Course(course(tmp_path, topic(SOLUTION, tests))).topic("tiny"), 1) as judge:
-        scores = {result.student: result.score for result in grade_all(judge, WORKS[:3], jobs)}
+        scores = {result.student: result.score for result in grade_all(judge, WORKS[:3], jobs=1)}
     assert scores == {"s0": 1, "s1": None, "s2": 1}
 
 

@@ -1,11 +1,15 @@
 """A grader is ordinary pytest, and its own faults never cost a student."""
 
+import signal
+
 import pytest
 from tiny import course, judging, topic, verdicts
 
 from grader.course.topic import Course
 from grader.errors import TopicError
 from grader.judge.judge import Judge
+
+pytestmark = pytest.mark.usefixtures("warm_sandbox")
 
 F = "def f(x):\n    return x + 1"
 
@@ -153,7 +157,9 @@ def test_conftest_classes_and_capsys_work(tmp_path):
     assert found == ["passed", "wrong"]
 
 
-def test_a_function_argument_is_called_back_and_cannot_hold_up_the_judge(tmp_path):
+def test_a_function_argument_is_called_back_and_cannot_hold_up_the_judge(tmp_path, monkeypatch):
+    set_timer = signal.setitimer  # the judge allows itself several seconds
+    monkeypatch.setattr(signal, "setitimer", lambda which, after, again: set_timer(which, after / 20, again))
     solution = "def f(g):\n    return sum(g(i) for i in range(4))"
     tests = "def test_f(student):\n    assert student.f(lambda n: 3**n) == 40"
     answers = solution, "def f(g): return g('x')", "def f(g): return g(10**8)"

@@ -7,6 +7,8 @@ from grader.course.topic import Course
 from grader.errors import TopicError
 from grader.judge.judge import Judge
 
+pytestmark = pytest.mark.usefixtures("warm_sandbox")
+
 F = "def f(x):\n    return x + 1"
 INSIDE = """
 import inspect
@@ -123,12 +125,12 @@ def test_a_placed_test_sees_the_values_at_its_place(tmp_path):
 
 
 def test_an_exercise_has_its_own_time_for_the_statements_that_it_needs(tmp_path):
-    slow = "import time\nt = time.process_time()\nwhile time.process_time() - t < 0.6: pass\nv = t * 0 + 1"
+    slow = "import time\nt = time.process_time()\nwhile time.process_time() - t < 0.3: pass\nv = t * 0 + 1"
     tests = "@pytest.mark.exercise('v'{})\ndef test_v(student): assert student.v == 1"
     for extra, verdict in ((", seconds=9", "passed"), ("", "timed_out")):
         answer = slow.replace("pass\nv = t * 0 + 1", "v = 0\nelse: v = 1")
         with judging(
-            tmp_path, topic("v = 1", tests.format(extra), **{"topic.toml": "seconds = 0.2"})
+            tmp_path, topic("v = 1", tests.format(extra), **{"topic.toml": "seconds = 0.1"})
         ) as grade:
             assert grade(answer)["v"].verdict == verdict
 

@@ -8,12 +8,15 @@ import sys
 
 import psutil
 import pytest
-from support import grader, notebook, write
+from inprocess import grader_here
+from support import notebook, write
 from tiny import course, judging, topic
 
 from grader.course.topic import Course
 from grader.intake.submission import Work
 from grader.judge.judge import Judge
+
+pytestmark = pytest.mark.usefixtures("warm_sandbox")
 
 SOLUTION = "v = 6\ndef f(x):\n    return x + 1"
 TESTS = "def test_v(student): assert student.v == 6\ndef test_f(student): assert student.f(1) == 2"
@@ -135,7 +138,7 @@ def test_a_full_temporary_folder_is_our_fault_and_is_graded_again(tmp_path):
         ["unshare", "-rm", "sh", "-c", script], cwd=tmp_path, capture_output=True, text=True
     )
     assert (done.returncode, os.strerror(errno.ENOSPC) in done.stdout) == (1, True), done
-    assert grader("grade", "tiny", "in", "--out", "out", cwd=tmp_path).returncode == 0
+    assert grader_here("grade", "tiny", "in", "--out", "out", cwd=tmp_path).returncode == 0
     assert json.loads((tmp_path / "out/results.json").read_text())["submissions"][0]["score"] == 2
 
 

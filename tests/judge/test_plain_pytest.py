@@ -19,11 +19,11 @@ def test_without_the_option_it_tests_the_reference(tmp_path):
 
 def test_with_the_option_it_grades_one_file(tmp_path):
     cells = "def double(x): return x[:, None]", "def spread(x):\n    for _ in range(10**9): pass"
-    write(course(tmp_path), {"a.ipynb": answer(*cells)})
+    write(course(tmp_path, {"topic.toml": "seconds = 0.2"}), {"a.ipynb": answer(*cells)})
     done = pytest_in(tmp_path, "solutions/tiny", "--grader-submission", "a.ipynb")
     assert "4 failed, 2 passed" in done.stdout
     assert "shape: The shape is (4, 1), and should be (4,)" in done.stdout
-    assert "stopped after 1 s" in done.stdout
+    assert "stopped after 0.2 s" in done.stdout
 
 
 def test_an_unreadable_file_is_one_clear_error(tmp_path):

@@ -3,6 +3,8 @@
 import pytest
 from tiny import judging, topic
 
+pytestmark = pytest.mark.usefixtures("warm_sandbox")
+
 LESSON = [
     "import pandas as pd\ntable = pd.DataFrame({'a': [1, 2, 3]})",
     "def total(): return table.a.sum()",

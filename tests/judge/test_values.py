@@ -3,6 +3,8 @@
 import pytest
 from tiny import judging, topic
 
+pytestmark = pytest.mark.usefixtures("warm_sandbox")
+
 NET = """
 import numpy as np
 RATE = 2

@@ -3,13 +3,15 @@
 import pytest
 from tiny import SOLUTION, judging, topic, verdicts
 
+pytestmark = pytest.mark.usefixtures("warm_sandbox")
+
 RIGHT = {"centre": "passed", "spread": "passed", "double": "passed"}
 
 
 @pytest.fixture(scope="module")
 def grade(tmp_path_factory):
     with judging(
-        tmp_path_factory.mktemp("course"), {"topic.toml": "seconds = 0.5\nmemory_mb = 300"}
+        tmp_path_factory.mktemp("course"), {"topic.toml": "seconds = 0.3\nmemory_mb = 300"}
     ) as grade:
         yield grade
 
@@ -218,7 +220,9 @@ class TestFollowThrough:
 )
 def test_asking_cases_together_changes_no_verdict(tmp_path, body, verdict):
     tests = "@pytest.mark.parametrize('n', range(6))\ndef test_f(student, n):\n    assert student.f(n) == n"
-    with judging(tmp_path, topic("def f(n):\n    return n", tests, **{"topic.toml": "seconds = 2"})) as grade:
+    with judging(
+        tmp_path, topic("def f(n):\n    return n", tests, **{"topic.toml": "seconds = 0.7"})
+    ) as grade:
         result = grade(f"def f(n):\n    {body}")["f"]
     assert result.verdict == verdict
     assert verdict == "passed" or result.evidence.call == "f(2)"

@@ -8,18 +8,18 @@ def test_time_that_the_judge_takes_is_not_charged_to_the_student(tmp_path):
     import time
     def test_f(student):
         for n in range(5):
-            time.sleep(0.2)
+            time.sleep(0.06)
             assert student.f(n) == n
     """
     right = "def f(n):\n    return n"
-    with judging(tmp_path, topic(right, tests, **{"topic.toml": "seconds = 0.2"})) as grade:
+    with judging(tmp_path, topic(right, tests, **{"topic.toml": "seconds = 0.06"})) as grade:
         assert grade(right)["f"].verdict == "passed"
 
 
 def test_the_disk_is_watched_across_many_short_statements(tmp_path):
-    writes = [f"written += open('{n}', 'wb').write(bytes(2**22))" for n in range(60)]
+    writes = [f"written += open('{n}', 'wb').truncate(2**24) + (time.sleep(0.02) or 0)" for n in range(11)]
     report = "import os\ndef double(x): raise ValueError(written and len(os.listdir()))"
     with judging(tmp_path) as grade:
-        result = grade(SOLUTION, "written = 0", *writes, report)["double"]
-    assert "ValueError: 60" not in result.message
+        result = grade(SOLUTION, "import time\nwritten = 0", report, *writes)["double"]
+    assert "ValueError: 11" not in result.message
     assert result.verdict == "crashed"

@@ -61,9 +61,9 @@ DENIED = {
     "memory": "bytearray(600 * 2**20)",
     "memory_in_a_file": "assert ctypes.CDLL(None).memfd_create(b'x', 0) >= 0",
     "one_big_file": "open('big', 'wb').write(bytes(100 * 2**20))",
-    "many_big_files": "[open(str(i), 'wb').write(bytes(2**24)) and time.sleep(0.05) for i in range(20)]",
+    "many_big_files": "[open(str(i), 'wb').truncate(2**24) and time.sleep(0.05) for i in range(20)]",
     "hidden_files": "import tempfile as t; fs = [t.TemporaryFile() for _ in range(25)]\n"
-    "for f in fs: f.write(bytes(60 * 2**20))",
+    "for f in fs: f.writelines([bytes(2**20)] * 60)",
     "many_files": "[open(str(i), 'w').close() for i in range(3000)]; time.sleep(1)",
     "deep_folders": "[(os.mkdir('d'), os.chdir('d')) for _ in range(2500)]; time.sleep(1)",
     "threads": "threading.stack_size(2**16)\nfor _ in range(3000): start(time.sleep, 3)\ntime.sleep(1)",
@@ -91,6 +91,10 @@ def attack():
 {}
     return 'done'
 """
+
+
+def attacker(code):
+    return ATTACKER.format(indent(code, "    "))
 
 
 def grade(home, prefix, *options):
@@ -130,9 +134,9 @@ def attacked(request):
             solution, port = home / "solutions/tiny/solution.py", listener.getsockname()[1]
             facts = {"home": home, "course": home, "solution": solution, "victim": victim.pid, "port": port}
             for name, code in (DENIED | ALLOWED).items():
-                write(home, {f"in/{name}.py": ATTACKER.format(indent(code.format(**facts), "    "))})
+                write(home, {f"in/{name}.py": attacker(code.format(**facts))})
             try:
-                done = grade(home, request.param)
+                done = grade(home, request.param, "--no-lines")
                 assert done.returncode == 1, done.stdout + done.stderr  # a refused call has no score
                 assert victim.poll() is None
             finally:
@@ -163,6 +167,11 @@ def home():
         yield write(course(Path(folder), topic(SOLUTION, TESTS)), {"in/a.py": SOLUTION, "in/b.py": SOLUTION})
 
 
+def test_the_search_for_faulty_lines_leaves_nothing_behind_either(home):
+    write(home, {f"in/{name}.py": attacker(DENIED[name]) for name in ("forged_reply", "raise_limits")})
+    assert grade(home, []).returncode == 0
+
+
 @needs_root
 def test_nothing_is_graded_if_the_probe_can_read_the_course(home):
     home.chmod(0o755)
@@ -186,10 +195,10 @@ def test_trusted_submissions_need_neither_fork_nor_isolation_and_keep_the_time_l
     del os.fork
     if __name__ == "__main__":
         multiprocessing.set_start_method("spawn")
-        print(grader.grade("tiny", ["in"], "out", jobs=2, trust_submissions=True).scores)
+        print(grader.grade("tiny", ["in"], "out", jobs=2, trust_submissions=True, find_lines=False).scores)
     """
     endless = "def attack():\n    for _ in range(10**9): pass"
-    write(home, {"run.py": dedent(script), "in/c.py": endless, "solutions/tiny/topic.toml": "seconds = 0.5"})
+    write(home, {"run.py": dedent(script), "in/c.py": endless, "solutions/tiny/topic.toml": "seconds = 0.2"})
     command = [*without("landlock", "seccomp"), sys.executable, "run.py"]
     done = subprocess.run(command, cwd=home, capture_output=True, encoding="utf-8", timeout=120)
     assert done.stdout.strip() == "{'a': 1.0, 'b': 1.0, 'c': 0.0}", done.stderr
