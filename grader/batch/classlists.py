@@ -9,14 +9,14 @@ from grader.errors import GradewellError
 from grader.gradebook.attempts import latest_attempt, resubmitted_since
 from grader.gradebook.book import Gradebook
 from grader.gradebook.grading import set_holds, set_lateness, set_names, set_roster_ids
-from grader.gradebook.records import Attendance, KeptFile, Student
+from grader.gradebook.records import Attendance, KeptFile
 from grader.intake.deadlines import Extension, Lateness, Policy, lateness
 from grader.intake.extensions import read_extensions
-from grader.intake.handins import DRAFT, HandIn, read_handins
+from grader.intake.handins import HandIn, read_handins
 from grader.intake.matching import match
 from grader.intake.pulled import PULLED, Learner, Pull
 from grader.intake.roster import Row, read_roster
-from grader.intake.submission import Person
+from grader.intake.submission import Person, Student
 from grader.intake.tables import SAVE_AS
 
 GRANTED = "granted"  # the gradebook's fact with the due times that staff gave on the course's site
@@ -142,7 +142,7 @@ class ClassLists:
                 return "late, but the attempt had been reopened"
             handin = HandIn(draft=learner.draft)
         if handin.draft:
-            return DRAFT
+            return "a draft that was never submitted"
         if late and self.policy and self.policy.late_penalty:
             if handin.problem and (late.percent or not late.submitted):
                 return "a date on the roster cannot be read"

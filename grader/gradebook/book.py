@@ -3,8 +3,6 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
-from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self, TypeVar
@@ -12,10 +10,11 @@ from typing import NamedTuple, Self, TypeVar
 from grader.errors import GradewellError
 from grader.gradebook import migration
 from grader.gradebook.database import Database, encode
-from grader.gradebook.records import Assignment, Attendance, Change, ItemScore, Student
+from grader.gradebook.records import Assignment, Attendance, Change, ItemScore
 from grader.gradebook.rubrics import follow
-from grader.gradebook.standing import Mark, Standing, State
+from grader.gradebook.standing import Mark, Standing
 from grader.intake.deadlines import Lateness
+from grader.intake.submission import Student
 from grader.results import Result, Status
 
 FILENAME = "gradebook.sqlite"
@@ -24,10 +23,9 @@ _PAGE = 100  # students read at a time
 T = TypeVar("T")
 
 _STANDINGS = """
-    SELECT s.student, s.person, s.roster_name, s.hold, s.lateness, s.report,
-           r.result, r.images, a.digest, r.attempt = s.attempt AND r.edition = ?
+    SELECT s.student, person, roster_name, hold, lateness, report, result, images, a.digest,
+           r.attempt IS s.attempt AND r.edition IS ?
     FROM students s LEFT JOIN results r USING (student) LEFT JOIN attempts a ON a.id = r.attempt
-    WHERE s.student {} ? ORDER BY s.student LIMIT ?
 """
 
 
@@ -38,10 +36,10 @@ class _StandingRow(NamedTuple):
     hold: str
     lateness: str
     report: str
-    result: str | None
+    result: str | None  # this and the next two are None until there is a result
     images: str | None
     work: str | None
-    current: bool | None
+    is_current: bool
 
 
 class Gradebook:
@@ -69,8 +67,7 @@ class Gradebook:
         self.db.close()
 
     def recall(self, key: str, kind: type[T]) -> T | None:
-        rows = self.db.rows("SELECT value FROM facts WHERE key = ?", key)
-        return self.db.decode(rows[0][0], kind) if rows else None
+        return next(iter(self.db.objects(kind, "SELECT value FROM facts WHERE key = ?", key)), None)
 
     def remember(self, key: str, value: object) -> bool:
         """Keep a fact about the class, and say whether it has changed."""
@@ -97,16 +94,18 @@ class Gradebook:
         return self.recall("attendance", Attendance)
 
     def students(self) -> list[str]:
-        return [
-            student for (student,) in self.db.select(tuple[str], "SELECT student FROM students ORDER BY 1")
-        ]
+        return self.db.column(str, "SELECT student FROM students ORDER BY student")
 
     def has(self, student: str) -> bool:
         return bool(self.db.rows("SELECT 1 FROM students WHERE student = ?", student))
 
+    def update(self, student: str, **columns: object) -> None:
+        """Change the student's row. `published=None` puts their report out of date."""
+        changes = ", ".join(f"{name} = ?" for name in columns)
+        self.db.rows(f"UPDATE students SET {changes} WHERE student = ?", *columns.values(), student)
+
     def people(self) -> list[Student]:
-        rows = self.db.rows("SELECT person FROM students ORDER BY student")
-        return [self.db.decode(person, Student) for (person,) in rows]
+        return self.db.objects(Student, "SELECT person FROM students ORDER BY student")
 
     def identities(self, student: str | None = None) -> dict[str, list[str]]:
         """Every name, number and address by which each student, or just this one, is known."""
@@ -132,74 +131,56 @@ class Gradebook:
             page = self._standings(">", page[-1].student)
 
     def _standings(self, relation: str, start: str) -> list[Standing]:
-        edition = encode(self.assignment.edition)
+        query = f"{_STANDINGS} WHERE s.student {relation} ? ORDER BY s.student LIMIT {_PAGE}"
         with self.db.transaction(write=False):
-            rows = self.db.select(_StandingRow, _STANDINGS.format(relation), edition, start, _PAGE)
-            marks = self._marks(rows[0].student, rows[-1].student) if rows else {}
-        return [self._standing(row, marks.get(row.student, {})) for row in rows]
+            rows = self.db.select(_StandingRow, query, encode(self.assignment.edition), start)
+            return [self._standing(row) for row in rows]
 
-    def _standing(self, row: _StandingRow, marks: dict[str, tuple[Mark, ...]]) -> Standing:
-        person = self.db.decode(row.person, Student)
-        images = self.db.decode(row.images or "{}", dict[str, str])
-        return replace(
-            Standing.of(self._result(row.student, row.result), marks, row.work or "", images),
-            name=row.roster_name or person.name,
-            lms=person.lms,
-            ids=person.ids,
-            origin=person.origin,
-            submitted=person.submitted,
-            notes=person.notes,
-            lateness=None if row.lateness == "null" else self.db.decode(row.lateness, Lateness),
+    def _standing(self, row: _StandingRow) -> Standing:
+        decode, person = self.db.decode, self.db.decode(row.person, Student)
+        return Standing.of(
+            decode(row.result, Result) if row.result else self._not_graded(row.student),
+            self._marks(row.student),
+            row.work or "",
+            decode(row.images or "{}", dict[str, str]),
+            **vars(person) | {"name": row.roster_name or person.name},
+            lateness=None if row.lateness == "null" else decode(row.lateness, Lateness),
             report=row.report,
-            pending=not row.current,
+            pending=not row.is_current,
             hold=row.hold,
         )
 
-    def _result(self, student: str, stored: str | None) -> Result:
-        if stored is not None:
-            return self.db.decode(stored, Result)
+    def _not_graded(self, student: str) -> Result:
         message = "Not graded yet. Run 'grader grade' again."
         return Result(student, Status.UNREADABLE, self.assignment.max_score, message=message)
 
-    def _marks(self, first: str, last: str) -> dict[str, dict[str, tuple[Mark, ...]]]:
-        marks: dict[str, dict[str, tuple[Mark, ...]]] = defaultdict(dict)
-        rubrics = self.assignment.rubrics
-        for student, item, stored in self.db.rows(
-            "SELECT student, item, mark FROM marks WHERE student BETWEEN ? AND ? AND role != 'replaced'"
-            " ORDER BY role = 'rival', position",
-            first,
-            last,
-        ):
-            mark = follow(self.db.decode(stored, Mark), rubrics.get(item, ()))
-            marks[student][item] = (*marks[student].get(item, ()), mark)
+    def _marks(self, student: str) -> dict[str, tuple[Mark, ...]]:
+        """By item, the mark in force and then its rivals."""
+        marks: dict[str, tuple[Mark, ...]] = defaultdict(tuple)
+        query = "SELECT item, mark FROM marks WHERE student = ? AND role != 'replaced'"
+        for item, stored in self.db.rows(f"{query} ORDER BY role = 'rival', position", student):
+            marks[item] += (follow(self.db.decode(stored, Mark), self.assignment.rubrics.get(item, ())),)
         return marks
 
     def answers(self, item: str) -> list[ItemScore]:
         """Everyone who has this item, without the cost of reading their results."""
-        rows = self.db.select(
-            tuple[str, str, bool, State, float | None, str, str],
-            "SELECT student, coalesce(nullif(roster_name, ''), json_extract(person, '$.name')),"
-            " blank, state, score, basis, obstacle FROM students CROSS JOIN scores USING (student)"
-            " WHERE item = ? ORDER BY student",
-            item,
-        )
-        return [ItemScore(*row) for row in rows]
+        query = """
+            SELECT student, coalesce(nullif(roster_name, ''), json_extract(person, '$.name')),
+                   blank, state, score, basis, obstacle
+            FROM students CROSS JOIN scores USING (student) WHERE item = ? ORDER BY student"""
+        return self.db.select(ItemScore, query, item)
 
     def doubtful(self) -> list[str]:
         """Who needs a person for more than routine marking. Those who only share an obstacle are left out."""
-        rows = self.db.rows(
-            "SELECT student FROM scores JOIN students USING (student) GROUP BY student"
-            " HAVING max(state IN ('conflict', 'changed'))"
-            " OR max(item = '' AND state = 'unmarked' AND hold != '')"
-            " OR max(item = '' AND score IS NULL) AND max(obstacle) = ''"
-        )
-        return [student for (student,) in rows]
+        query = """
+            SELECT student FROM scores JOIN students USING (student) GROUP BY student
+            HAVING max(state IN ('conflict', 'changed'))
+                OR max(item = '' AND state = 'unmarked' AND hold != '')
+                OR max(item = '' AND score IS NULL) AND max(obstacle) = ''
+        """
+        return self.db.column(str, query)
 
     def history(self, student: str) -> list[Change]:
         """Every change of the student's scores, oldest first."""
-        rows = self.db.select(
-            tuple[str, float | None, float | None, str, datetime, str],
-            "SELECT item, old, new, who, at, why FROM history WHERE student = ? ORDER BY id",
-            student,
-        )
-        return [Change(*row) for row in rows]
+        query = "SELECT item, old, new, who, at, why FROM history WHERE student = ? ORDER BY id"
+        return self.db.select(Change, query, student)

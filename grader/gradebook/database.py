@@ -5,11 +5,11 @@ which a marker can copy, and no lock is held that a forked worker or a network d
 """
 
 import json
-import re
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
+from types import GenericAlias
 from typing import Any, TypeVar
 
 import msgspec
@@ -18,7 +18,6 @@ from grader.errors import GradewellError, NeedsAttention
 from grader.text import encodable
 
 FORMAT = 2
-APPLICATION = int.from_bytes(b"GrWl")
 PATIENCE = 60.0  # seconds to wait for another process's transaction
 CARRY_ON = "Nothing is lost: put that right, then run the same command."
 T = TypeVar("T")
@@ -32,10 +31,8 @@ def encode(value: object) -> str:
         return encodable(json.dumps(msgspec.to_builtins(value), ensure_ascii=False))
 
 
-def schema(table: str = "") -> str:
-    """The SQL that creates one table, or all of them."""
-    script = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
-    return re.findall(rf"(?ms)^CREATE TABLE {table} .*?^\);", script)[0] if table else script
+def schema() -> str:
+    return Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
 
 
 def _damaged(path: Path, cause: object) -> NeedsAttention:
@@ -43,7 +40,7 @@ def _damaged(path: Path, cause: object) -> NeedsAttention:
     return NeedsAttention(f"{path} is damaged ({words}). Restore a copy, or grade into a new folder.")
 
 
-def _explain(path: Path, error: sqlite3.DatabaseError) -> Exception:
+def _explain(path: Path, error: Exception) -> Exception:
     match getattr(error, "sqlite_errorcode", 0) & 0xFF:
         case sqlite3.SQLITE_NOTADB:
             return GradewellError(f"{path} is not a gradebook.")
@@ -57,7 +54,7 @@ def _explain(path: Path, error: sqlite3.DatabaseError) -> Exception:
 class Database:
     """A gradebook's file. A subclass may stand for another kind."""
 
-    kind, application, newest = "a gradebook", APPLICATION, FORMAT
+    kind, application, newest = "a gradebook", int.from_bytes(b"GrWl"), FORMAT
     script = staticmethod(schema)
 
     def __init__(self, path: Path, *, create: bool = False) -> None:
@@ -65,85 +62,83 @@ class Database:
         self.shared_pieces: dict[bytes, tuple[bytes, int]] = {}  # a cache for files.py
         if create and not path.exists():
             path.touch(0o600)
-        with self._explained():
-            # Even a reader opens it for writing, so as to roll back what a killed run left half done.
-            self._sql = sqlite3.connect(
-                f"{path.absolute().as_uri()}?mode=rw",
-                uri=True,
-                timeout=PATIENCE,
-                isolation_level=None,
-                check_same_thread=False,
-            )
+        # Even a reader opens it for writing, so as to roll back what a killed run left half done.
+        address = f"{path.absolute().as_uri()}?mode=rw"
+        self._sql = self._explained(
+            sqlite3.connect, address, PATIENCE, uri=True, isolation_level=None, check_same_thread=False
+        )
         try:
             if create and not self.rows("SELECT 1 FROM sqlite_master"):
-                self._lay_out()
-            self._check_format()
+                stamp = f"PRAGMA application_id = {self.application}; PRAGMA user_version = {self.newest}"
+                script = f"PRAGMA page_size = 16384; BEGIN; {stamp}; {self.script()} COMMIT"
+                self._explained(self._sql.executescript, script)
+            if self.one(int, "PRAGMA application_id") != self.application:
+                raise GradewellError(f"{path} is not {self.kind}.")
+            if self.format > self.newest:
+                raise GradewellError(
+                    f"{path} has format {self.format}, and this Gradewell reads format {self.newest}. "
+                    "Upgrade Gradewell to open it."
+                )
         except BaseException:
             self.close()
             raise
 
-    def _lay_out(self) -> None:
-        stamp = f"PRAGMA application_id = {self.application}; PRAGMA user_version = {self.newest}"
-        with self._explained():
-            self._sql.executescript(f"PRAGMA page_size = 16384; BEGIN; {stamp}; {self.script()} COMMIT")
-
-    def _check_format(self) -> None:
-        [(application, found)] = self.rows("SELECT * FROM pragma_application_id, pragma_user_version")
-        if application != self.application:
-            raise GradewellError(f"{self.path} is not {self.kind}.")
-        if found > self.newest:
-            raise GradewellError(
-                f"{self.path} has format {found}, and this Gradewell reads format {self.newest}. "
-                "Upgrade Gradewell to open it."
-            )
-
     @property
     def format(self) -> int:
-        return int(self.rows("PRAGMA user_version")[0][0])
+        return self.one(int, "PRAGMA user_version")
 
     def damaged(self, cause: object) -> NeedsAttention:
         return _damaged(self.path, cause)
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _explained(self, action: Callable[..., T], *arguments: Any, **options: Any) -> T:
+        """Call `action`, and put any failure in plain words. SQLite's own message may not be valid text."""
         try:
-            yield
-        except sqlite3.DatabaseError as error:
+            return action(*arguments, **options)
+        except (sqlite3.DatabaseError, UnicodeDecodeError, msgspec.DecodeError) as error:
             raise _explain(self.path, error) from None
-        except UnicodeDecodeError as error:  # SQLite's own message quotes the damaged text
-            raise self.damaged(error) from None
 
     def rows(self, statement: str, *values: object) -> list[Any]:
         """Run a statement to its end, so that no read goes on blocking a writer."""
-        try:
-            return self._sql.execute(statement, values).fetchall()
-        except (sqlite3.DatabaseError, UnicodeDecodeError):
-            with self._explained():  # only now, since entering it costs more than most statements
-                raise
+        return self._explained(lambda: self._sql.execute(statement, values).fetchall())
 
     def select(self, row: type[T], statement: str, *values: object) -> list[T]:
         """The rows, each checked against the tuple type `row`."""
-        try:
-            return msgspec.convert(self.rows(statement, *values), list[row], strict=False)  # type: ignore[valid-type]
-        except msgspec.ValidationError as error:
-            raise self.damaged(error) from None
+        return self._checked(self.rows(statement, *values), row)
 
-    def one(self, row: type[T], statement: str, *values: object) -> T:
-        """A row that must be there, because another refers to it."""
-        if found := self.select(row, statement, *values):
+    def column(self, kind: type[T], statement: str, *values: object) -> list[T]:
+        """The first value of each row."""
+        return self._checked([row[0] for row in self.rows(statement, *values)], kind)
+
+    def one(self, kind: type[T], statement: str, *values: object) -> T:
+        """A value that must be there, as when another row refers to it."""
+        if found := self.column(kind, statement, *values):
             return found[0]
         raise self.damaged("a row is missing")
 
+    def _checked(self, values: list[Any], kind: type[T]) -> list[T]:
+        return self._explained(msgspec.convert, values, GenericAlias(list, kind), strict=False)
+
+    def objects(self, kind: type[T], statement: str, *values: object) -> list[T]:
+        """The first value of each row, which is JSON."""
+        return [self.decode(row[0], kind) for row in self.rows(statement, *values)]
+
     def decode(self, stored: str, kind: type[T]) -> T:
-        """The value of a JSON column."""
         try:
             return msgspec.json.decode(stored, type=kind)
         except (ValueError, TypeError) as error:
             raise self.damaged(error) from None
 
+    def insert(self, table: str, **columns: object) -> int:
+        """Add a row, and give its id."""
+        statement = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+        return self._explained(self._sql.execute, statement, [*columns.values()]).lastrowid or 0
+
+    def changes(self, statement: str, *values: object) -> bool:
+        """Run a statement, and say whether it changed any row."""
+        return self._explained(self._sql.execute, statement, values).rowcount > 0
+
     def each(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
-        with self._explained():
-            self._sql.executemany(statement, rows)
+        self._explained(self._sql.executemany, statement, rows)
 
     @contextmanager
     def transaction(self, *, write: bool = True) -> Iterator[None]:
@@ -157,8 +152,7 @@ class Database:
             self.rows("COMMIT")
         except BaseException:
             self.shared_pieces.clear()  # some may be in rows that are now taken back
-            with self._explained():
-                self._sql.rollback()
+            self._explained(self._sql.rollback)
             raise
 
     def copy_to(self, path: Path) -> None:

@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from hashlib import sha256
 from itertools import count
 
-from pathvalidate import sanitize_filename
+from pathvalidate import FileNameSanitizer
 
-_LONGEST = 180  # bytes, which leaves room in the usual 255 for an ending
+# 180 bytes leave room in the usual 255 for an ending.
+_SANITIZER = FileNameSanitizer(max_len=180, fs_encoding="utf-8", platform="universal")
 
 
 def report_names(student: str) -> Iterator[str]:
     """Candidates, best first. A name that had to be altered carries a hash of the real one."""
     visible = "".join(letter if letter.isprintable() else "_" for letter in student).lstrip(". ")
-    safe = str(sanitize_filename(visible, "_", platform="universal", max_len=_LONGEST, fs_encoding="utf-8"))
+    safe = str(_SANITIZER.sanitize(visible, "_"))
     if safe and safe == student:
         yield f"{safe}.html"
     for turn in count():

@@ -18,34 +18,27 @@ def store(db: Database, content: bytes) -> str:
     """Keep a file, and give the digest by which `fetch` finds it."""
     digest = sha256(content).hexdigest()
     if not db.rows("SELECT 1 FROM files WHERE digest = ?", digest):
-        db.rows("INSERT INTO files VALUES (?, ?, ?)", digest, *_split(db, content))
+        db.rows("INSERT INTO files VALUES (?, ?, ?)", digest, *split(db, content))
     return digest
 
 
 def fetch(db: Database, digest: str) -> bytes:
-    rest, layout = db.one(tuple[bytes, str], "SELECT content, pieces FROM files WHERE digest = ?", digest)
-    places = db.decode(layout, list[tuple[int, int]])
-    query = "SELECT id, content FROM pieces WHERE id IN (SELECT value FROM json_each(?))"
-    pieces = dict(db.select(tuple[int, bytes], query, encode([id for _, id in places])))
-    parts, start = [], 0
-    for offset, id in places:
-        parts += [rest[start:offset], pieces.get(id, b"")]
-        start = offset
-    content = b"".join([*parts, rest[start:]])
+    parts = []
+    query = "SELECT content, pieces FROM files WHERE digest = ?"
+    for rest, layout in db.select(tuple[bytes, str], query, digest):
+        start = 0
+        for offset, id in db.decode(layout, list[tuple[int, int]]):
+            parts += [rest[start:offset], db.one(bytes, "SELECT content FROM pieces WHERE id = ?", id)]
+            start = offset
+        parts.append(rest[start:])
+    content = b"".join(parts)
     if sha256(content).hexdigest() != digest:
         raise db.damaged("a stored file is not the one that was handed in")
     return content
 
 
-def split_whole_files(db: Database) -> None:
-    """Take the shared pieces out of the files that format 1 stored whole."""
-    for (digest,) in db.rows("SELECT digest FROM files WHERE pieces = '[]'"):
-        parts = _split(db, fetch(db, digest))
-        db.rows("UPDATE files SET content = ?, pieces = ? WHERE digest = ?", *parts, digest)
-
-
-def _split(db: Database, content: bytes) -> tuple[bytes, str]:
-    """The file less its pieces, and where in that each piece belongs."""
+def split(db: Database, content: bytes) -> tuple[bytes, str]:
+    """Keep a file's pieces. Gives the rest of the file, and where in that each piece belongs."""
     cut = b'":' if b"}" in content[-8:] else b"\n\r\n" if b"\r\n" in content[:1000] else b"\n\n"
     rest, layout = bytearray(), []
     start = copied = 0
@@ -57,8 +50,7 @@ def _split(db: Database, content: bytes) -> tuple[bytes, str]:
             break
         piece, id = db.shared_pieces.get(content[start : start + _OPENING], (b"", 0))
         if not id or not content.startswith(piece, start):
-            end = content.find(cut, start + 1)
-            piece = content[start:] if end < 0 else content[start:end]
+            piece = content[start : _next_cut(content, cut, start)]
             id = _piece_id(db, piece)
         rest += content[copied:start]
         layout.append((len(rest), id))
@@ -66,12 +58,18 @@ def _split(db: Database, content: bytes) -> tuple[bytes, str]:
     return bytes(rest) + content[copied:], encode(layout)
 
 
+def _next_cut(content: bytes, cut: bytes, start: int) -> int:
+    """One byte is found many times faster than two, and a plot's base64 has no ":" or newline to stop at."""
+    earliest = content.find(cut[-1:], start + len(cut)) - len(cut)
+    end = content.find(cut, max(earliest, start + 1))
+    return len(content) if end < 0 else end
+
+
 def _piece_id(db: Database, piece: bytes) -> int:
     digest = sha256(piece).digest()
-    if rows := db.rows("SELECT id FROM pieces WHERE digest = ?", digest):
-        if len(db.shared_pieces) < _REMEMBERED and len(piece) <= _LONGEST_REMEMBERED:
-            db.shared_pieces[piece[:_OPENING]] = piece, rows[0][0]  # next time, it need not be cut or hashed
-    else:
-        db.rows("INSERT INTO pieces VALUES (NULL, ?, ?)", digest, piece)
-        rows = db.rows("SELECT last_insert_rowid()")
-    return int(rows[0][0])
+    known = db.rows("SELECT id FROM pieces WHERE digest = ?", digest)
+    if not known:
+        return db.insert("pieces", digest=digest, content=piece)
+    if len(db.shared_pieces) < _REMEMBERED and len(piece) <= _LONGEST_REMEMBERED:
+        db.shared_pieces[piece[:_OPENING]] = piece, known[0][0]  # next time, it need not be cut or hashed
+    return int(known[0][0])

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache
 
-from grader.gradebook.attempts import work
+from grader.gradebook.attempts import current_attempt, work
 from grader.gradebook.book import Gradebook
 from grader.gradebook.database import encode
 from grader.gradebook.history import Cause, log, login, now, settle
@@ -26,12 +26,9 @@ def has_results(book: Gradebook) -> bool:
 def ungraded(book: Gradebook, among: Collection[str] = ()) -> list[str]:
     """Students with no result, with one that is out of date, or with a grader's fault to try again."""
     only = f"AND student IN ({', '.join('?' * len(among))})" if among else ""
-    rows = book.db.rows(
-        "SELECT student FROM students s LEFT JOIN results r USING (student)"
-        f" WHERE (r.attempt IS NOT s.attempt OR r.edition != ? OR r.faulty) {only} ORDER BY student",
-        *(encode(book.assignment.edition), *among),
-    )
-    return [student for (student,) in rows]
+    query = f"""SELECT student FROM students s LEFT JOIN results r USING (student)
+                WHERE (r.attempt IS NOT s.attempt OR r.edition != ? OR r.faulty) {only} ORDER BY student"""
+    return book.db.column(str, query, encode(book.assignment.edition), *among)
 
 
 def record(book: Gradebook, results: Iterable[Result], attempts: Mapping[str, int] | None = None) -> None:
@@ -39,67 +36,54 @@ def record(book: Gradebook, results: Iterable[Result], attempts: Mapping[str, in
 
     `attempts` says which were graded. If a student has handed in again meanwhile, their result is dropped.
     """
-    edition = book.assignment.edition
     with book.db.transaction():
         for result in results:
-            [(attempt, graded, earlier)] = book.db.rows(
-                "SELECT s.attempt, r.attempt, r.edition FROM students s LEFT JOIN results r USING (student)"
-                " WHERE student = ?",
-                result.student,
-            )
-            if attempts and attempts[result.student] != attempt:
-                continue
-            faulty = any(exercise.verdict is Verdict.GRADER_ERROR for exercise in result.exercises)
-            if graded not in (None, attempt):
-                _keep_answers(book, book.standing(result.student), graded)
-            images = encode(images_in(book, result, attempt))
-            book.db.rows(
-                "REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?)",
-                *(result.student, attempt, encode(edition), faulty, encode(result), images),
-            )
-            if graded is None:
-                settle(book, result.student, Cause.GRADE, _operator(), "graded")
-                continue
-            reasons = ["a new submission"] if graded != attempt else []
-            reasons += edition.since(book.db.decode(earlier, GradingSetup))
-            why = ", ".join(reasons) or "tried again after a grader's fault"
-            settle(book, result.student, Cause.REGRADE, _operator(), why)
+            attempt = current_attempt(book, result.student)
+            if not attempts or attempts[result.student] == attempt:
+                _record(book, result, attempt)
+
+
+def _record(book: Gradebook, result: Result, attempt: int) -> None:
+    student, edition = result.student, book.assignment.edition
+    cause, why = Cause.GRADE, "graded"
+    for graded, earlier in book.db.rows("SELECT attempt, edition FROM results WHERE student = ?", student):
+        reasons = edition.since(book.db.decode(earlier, GradingSetup))
+        if graded != attempt:
+            reasons.insert(0, "a new submission")
+            _keep_answers(book, student, graded)
+        cause, why = Cause.REGRADE, ", ".join(reasons) or "tried again after a grader's fault"
+    faulty = any(exercise.verdict is Verdict.GRADER_ERROR for exercise in result.exercises)
+    row = student, attempt, encode(edition), faulty, encode(result), encode(images_in(book, result, attempt))
+    book.db.rows("REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?)", *row)
+    settle(book, student, cause, _operator(), why, now())
 
 
 def images_in(book: Gradebook, result: Result, attempt: int) -> dict[str, str]:
     """A digest of the images in each written answer that shows any."""
-    answers = {
-        each.name: each.answer for each in result.exercises if each.answer and refers_to_files(each.answer)
+    digests = {
+        each.name: images_digest(each.answer, work(book, result.student, attempt))
+        for each in result.exercises
+        if each.answer and refers_to_files(each.answer)
     }
-    if not answers:
-        return {}
-    files = work(book, result.student, attempt)
-    return {name: digest for name, answer in answers.items() if (digest := images_digest(answer, files))}
+    return {name: digest for name, digest in digests.items() if digest}
 
 
-def _keep_answers(book: Gradebook, standing: Standing, attempt: int) -> None:
+def _keep_answers(book: Gradebook, student: str, attempt: int) -> None:
     """Even unmarked ones are kept, since someone may be marking them now, or in a copy of the gradebook."""
-    book.db.each(
-        "REPLACE INTO earlier_answers VALUES (?, ?, ?, ?, ?)",
-        [
-            (standing.student, item.name, item.marking.basis, attempt, item.text)
-            for item in standing.items
-            if item.text
-        ],
-    )
+    items = book.standing(student).items
+    rows = [(student, item.name, item.marking.basis, attempt, item.text) for item in items if item.text]
+    book.db.each("REPLACE INTO earlier_answers VALUES (?, ?, ?, ?, ?)", rows)
 
 
 def unsearched(book: Gradebook) -> list[str]:
     """Students whose result is up to date, and has failing code for which no repair has been sought."""
-    rows = book.db.rows(
-        "SELECT student FROM students s JOIN results r USING (student)"
-        " WHERE r.attempt = s.attempt AND r.edition = ? AND EXISTS ("
-        "  SELECT 1 FROM json_each(r.result, '$.exercises')"
-        "  WHERE json_extract(value, '$.code') != '' AND NOT ifnull(json_extract(value, '$.searched'), 0)"
-        ") ORDER BY student",
-        encode(book.assignment.edition),
-    )
-    return [student for (student,) in rows]
+    query = """
+        SELECT student FROM students s JOIN results r USING (student)
+        WHERE r.attempt = s.attempt AND r.edition = ? AND EXISTS (
+            SELECT 1 FROM json_each(r.result, '$.exercises')
+            WHERE json_extract(value, '$.code') != '' AND NOT ifnull(json_extract(value, '$.searched'), 0)
+        ) ORDER BY student"""
+    return book.db.column(str, query, encode(book.assignment.edition))
 
 
 def record_lines(book: Gradebook, result: Result) -> None:
@@ -114,7 +98,7 @@ def record_lines(book: Gradebook, result: Result) -> None:
     with book.db.transaction():
         if bases(result) == bases(book.standing(result.student).result):
             book.db.rows("UPDATE results SET result = ? WHERE student = ?", encode(result), result.student)
-            book.db.rows("UPDATE students SET published = NULL WHERE student = ?", result.student)
+            book.update(result.student, published=None)
 
 
 def remove(book: Gradebook, student: str) -> None:
@@ -128,16 +112,14 @@ def remove(book: Gradebook, student: str) -> None:
 
 def set_lateness(book: Gradebook, lateness: Mapping[str, Lateness]) -> None:
     """Give everyone their lateness; those left out have no due time. Nobody is graded again for it."""
+    why = "the deadline or the time handed in changed"
     with book.db.transaction():
-        waiting = set(ungraded(book))
+        waiting = set(ungraded(book))  # their scores are settled when their result comes
         for student, stored in book.db.rows("SELECT student, lateness FROM students"):
-            if (text := encode(lateness.get(student))) == stored:
-                continue
-            book.db.rows("UPDATE students SET lateness = ? WHERE student = ?", text, student)
-            if student not in waiting:  # their scores are settled when their result comes
-                settle(
-                    book, student, Cause.REGRADE, _operator(), "the deadline or the time handed in changed"
-                )
+            if (text := encode(lateness.get(student))) != stored:
+                book.update(student, lateness=text)
+                if student not in waiting:
+                    settle(book, student, Cause.REGRADE, _operator(), why, now())
 
 
 def set_names(book: Gradebook, names: Mapping[str, str]) -> None:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
 
+from msgspec import Struct
+
 from grader.gradebook.attempts import current_attempt, receive_dated
 from grader.gradebook.book import Gradebook
 from grader.gradebook.database import encode
@@ -12,15 +14,13 @@ from grader.intake.submission import Person, Submission, Work
 from grader.results import Result
 
 
-@dataclass(frozen=True)
-class StoredFile:
+class StoredFile(Struct, frozen=True):
     name: str
     bytes: int
     sha256: str
 
 
-@dataclass(frozen=True)
-class UploadReceipt:
+class UploadReceipt(Struct, frozen=True):
     student: str
     number: int  # from 1 for each student
     arrived: datetime
@@ -41,23 +41,22 @@ def hand_in(
     book: Gradebook, person: Person, work: Work, arrived: datetime, lang: str, lateness: Lateness | None
 ) -> Upload:
     student = person.student
-    submission = Submission(student, work.filename, lambda: work, person.name, ids=person.ids)
+    submission = Submission(student, work.filename, person.name, ids=person.ids, read=lambda: work)
     contents = [(work.filename, work.content), *work.extras.items()]
     files = tuple(StoredFile(name, len(data), sha256(data).hexdigest()) for name, data in contents)
     with book.db.transaction():
         attempt, counts_from = receive_dated(book, submission, arrived)
         receipt = UploadReceipt(student, count(book, student) + 1, arrived, counts_from, files, lang)
-        book.db.rows(
-            "INSERT INTO handins VALUES (?, ?, ?, ?, NULL)", student, receipt.number, attempt, encode(receipt)
-        )
+        row = student, receipt.number, attempt, encode(receipt)
+        book.db.rows("INSERT INTO handins VALUES (?, ?, ?, ?, NULL)", *row)
         counts = attempt == current_attempt(book, student)
         if counts and counts_from == arrived:
-            book.db.rows("UPDATE students SET lateness = ? WHERE student = ?", encode(lateness), student)
+            book.update(student, lateness=encode(lateness))
     return Upload(receipt, attempt, counts, None)
 
 
 def count(book: Gradebook, student: str) -> int:
-    return book.db.one(tuple[int], "SELECT count(*) FROM handins WHERE student = ?", student)[0]
+    return book.db.one(int, "SELECT count(*) FROM handins WHERE student = ?", student)
 
 
 def has_any(book: Gradebook) -> bool:
@@ -75,19 +74,14 @@ def waiting(book: Gradebook) -> list[Upload]:
 
 
 def keep_feedback(book: Gradebook, student: str, number: int, feedback: Result) -> None:
-    book.db.rows(
-        "UPDATE handins SET feedback = ? WHERE student = ? AND number = ? AND feedback IS NULL",
-        *(encode(feedback), student, number),
-    )
+    statement = "UPDATE handins SET feedback = ? WHERE student = ? AND number = ? AND feedback IS NULL"
+    book.db.rows(statement, encode(feedback), student, number)
 
 
 def _select(book: Gradebook, condition: str, *values: object) -> list[Upload]:
-    rows = book.db.select(
-        tuple[str, int, bool, str],
-        "SELECT receipt, h.attempt, h.attempt = s.attempt, coalesce(feedback, '')"
-        f" FROM handins h JOIN students s USING (student) WHERE {condition} ORDER BY h.rowid",
-        *values,
-    )
+    query = f"""SELECT receipt, h.attempt, h.attempt = s.attempt, coalesce(feedback, '')
+                FROM handins h JOIN students s USING (student) WHERE {condition} ORDER BY h.rowid"""
+    rows = book.db.select(tuple[str, int, bool, str], query, *values)
     decode = book.db.decode
     return [
         Upload(decode(receipt, UploadReceipt), attempt, counts, decode(told, Result) if told else None)

@@ -2,13 +2,14 @@
 
 import getpass
 from collections.abc import Iterable
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
 
+from msgspec import Struct
+
 from grader.gradebook.book import Gradebook
 from grader.gradebook.records import Change
-from grader.gradebook.standing import TOTAL, Standing
+from grader.gradebook.standing import Standing
 from grader.intake.files import printable
 from grader.results import Verdict
 
@@ -19,8 +20,7 @@ class Cause(StrEnum):
     MARK = "mark"
 
 
-@dataclass(frozen=True)
-class Move:
+class Move(Struct, frozen=True):
     """A total that grading again has changed."""
 
     student: str
@@ -49,57 +49,31 @@ def log(book: Gradebook, student: str, cause: Cause, changes: Iterable[Change]) 
 
 
 def settle(
-    book: Gradebook,
-    student: str,
-    cause: Cause,
-    by: str,
-    why: str,
-    at: datetime | None = None,
-    marked: str | None = None,
+    book: Gradebook, student: str, cause: Cause, by: str, why: str, at: datetime, marked: str | None = None
 ) -> None:
     """Work out a student's scores afresh, log those that differ, and put the report out of date.
 
     The `marked` item is logged even if its score stays: a zero, or a rival mark, is a decision too.
     """
     standing = book.standing(student)
-    before = dict(book.db.rows("SELECT item, score FROM scores WHERE student = ?", student))
-    after = {**{item.name: item.score for item in standing.items}, TOTAL: standing.score}
-    when = at or now()
-    log(
-        book,
-        student,
-        cause,
-        [
-            Change(item, before.get(item), after.get(item), by, when, why)
-            for item in after | before
-            if before.get(item) != after.get(item) or item not in before or item == marked
-        ],
-    )
+    old = dict(book.db.rows("SELECT item, score FROM scores WHERE student = ?", student))
+    new = standing.scores
+    moved = [item for item in new | old if item not in old or old[item] != new.get(item) or item == marked]
+    log(book, student, cause, [Change(item, old.get(item), new.get(item), by, at, why) for item in moved])
     store_scores(book, standing)
 
 
 def store_scores(book: Gradebook, standing: Standing) -> None:
     """Fill the table `scores`, from which lists of the class are made without reading results."""
-    student, obstacles = standing.student, standing.obstacles
-    scores = {**{item.name: item.score for item in standing.items}, TOTAL: standing.score}
+    student, scores, obstacles = standing.student, standing.scores, standing.obstacles
     blank = {item.name for item in standing.items if item.result.verdict is Verdict.NOT_ATTEMPTED}
+    rows = [
+        (student, item, scores[item], marking.state, item in blank, marking.basis, obstacles.get(item, ""))
+        for item, marking in standing.markings.items()
+    ]
     book.db.rows("DELETE FROM scores WHERE student = ?", student)
-    book.db.each(
-        "INSERT INTO scores VALUES (?, ?, ?, ?, ?, ?, ?)",
-        [
-            (
-                student,
-                item,
-                scores[item],
-                marking.state,
-                item in blank,
-                marking.basis,
-                obstacles.get(item, ""),
-            )
-            for item, marking in standing.markings.items()
-        ],
-    )
-    book.db.rows("UPDATE students SET published = NULL WHERE student = ?", student)
+    book.db.each("INSERT INTO scores VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+    book.update(student, published=None)
 
 
 def take_moves(book: Gradebook) -> tuple[Move, ...]:
@@ -111,8 +85,7 @@ def take_moves(book: Gradebook) -> tuple[Move, ...]:
             " WHERE id > ? AND item = '' AND cause != 'mark' ORDER BY id",
             book.recall("announced", int) or 0,
         )
-        [(latest,)] = book.db.rows("SELECT coalesce(max(id), 0) FROM history")
-        book.remember("announced", latest)
+        book.remember("announced", book.db.one(int, "SELECT coalesce(max(id), 0) FROM history"))
     newcomers = {student for student, *_, cause in rows if cause == Cause.GRADE}
     moves: dict[str, Move] = {}
     for student, old, new, why, _ in rows:

@@ -7,9 +7,8 @@ from collections import Counter
 from hashlib import sha256
 from urllib.parse import unquote
 
-import msgspec
-
 from grader.course.questions import Question
+from grader.intake.notebooks import JsonCell, cells_of
 from grader.intake.submission import Work
 
 # ![text](target "title"), [text](target) or <img src="target">
@@ -22,15 +21,6 @@ _SHOWN = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
 _MAX_SHOWN = 20  # in one answer, so that many mentions of one large image cannot fill the memory
 
 
-class _Cell(msgspec.Struct):
-    source: str | list[str] = ""
-    attachments: dict[str, dict[str, str | list[str]]] | None = None
-
-
-class _Notebook(msgspec.Struct):
-    cells: list[_Cell]
-
-
 def refers_to_files(answer: str) -> bool:
     return _REFERENCE.search(answer) is not None
 
@@ -40,15 +30,14 @@ def images_digest(answer: str, work: Work) -> str:
 
     Jupyter may call every pasted image "image.png", so all of that name are covered.
     """
-    found = [
-        address.partition(",")[2] for some in _files(answer, work, _cells(work)).values() for address in some
-    ]
+    files = _files(answer, work, cells_of(work.content))
+    found = [address.partition(",")[2] for namesakes in files.values() for address in namesakes]
     return sha256(" ".join(found).encode(errors="replace")).hexdigest()[:16] if found else ""
 
 
 def with_images(answer: str, question: Question, work: Work) -> str:
     """The answer's Markdown, with each of its images written out as a `data:` address."""
-    cells = _cells(work)
+    cells = cells_of(work.content)
     texts = ["".join(cell.source) for cell in cells]
     signs = [f"({question.name}):", question.prompt.strip().rpartition("\n")[2]]
     start = next((index for sign in signs for index, text in enumerate(texts) if sign in text), 0)
@@ -70,14 +59,7 @@ def _target(reference: re.Match[str]) -> str:
     return unquote(reference["link"] or reference["tag"]).strip().removeprefix("./")
 
 
-def _cells(work: Work) -> list[_Cell]:
-    try:
-        return msgspec.json.decode(work.content.decode("utf-8-sig", "replace"), type=_Notebook).cells
-    except (msgspec.DecodeError, RecursionError):  # a script has no attachments
-        return []
-
-
-def _files(answer: str, work: Work, cells: list[_Cell]) -> dict[str, list[str]]:
+def _files(answer: str, work: Work, cells: list[JsonCell]) -> dict[str, list[str]]:
     """For each name that the answer refers to, the files of that name as `data:` addresses."""
     files: dict[str, list[str]] = {_target(reference): [] for reference in _REFERENCE.finditer(answer)}
     for name in files.keys() & work.extras.keys():

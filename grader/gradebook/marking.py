@@ -8,7 +8,9 @@ sees both decides. Merging a copy of the gradebook replays its marks under the s
 import os
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+
+from msgspec import Struct
 
 from grader.errors import GradewellError, nearest
 from grader.gradebook.book import Gradebook
@@ -21,8 +23,7 @@ from grader.results import Place
 LONGEST_TEXT = 20_000  # characters in a comment or a reason
 
 
-@dataclass(frozen=True)
-class Merged:
+class Merged(Struct, frozen=True):
     added: int
     conflicts: tuple[tuple[str, str], ...]  # (student, item): all that the gradebook now holds
     strangers: tuple[str, ...]  # marked in the copy but unknown here, so left out
@@ -77,9 +78,8 @@ def override(
 def obstacles(book: Gradebook) -> dict[str, dict[str, list[str]]]:
     """The students who have no score for an exercise, by the cause and then by the exercise."""
     found: dict[str, dict[str, list[str]]] = {}
-    for cause, item, student in book.db.rows(
-        "SELECT obstacle, item, student FROM scores WHERE obstacle != ''"
-    ):
+    query = "SELECT obstacle, item, student FROM scores WHERE obstacle != ''"
+    for cause, item, student in book.db.rows(query):
         found.setdefault(cause, {}).setdefault(item, []).append(student)
     return found
 
@@ -121,16 +121,14 @@ def equal_answers(book: Gradebook, student: str, item: str, version: str) -> lis
     A mark that someone gave an answer by itself is left alone.
     """
     basis, *seen = version.split(".")
-    rows = book.db.rows(
-        """SELECT student FROM scores s WHERE item = ?1 AND basis = ?2 AND student != ?3 AND NOT blank
-           AND (state IN ('unmarked', 'changed') OR state = 'marked' AND NOT EXISTS (
-               SELECT 1 FROM marks m WHERE m.student = s.student AND m.item = ?1 AND role != 'replaced'
-               AND coalesce(json_extract(mark, '$.group'), '') NOT IN (
-                   SELECT json_extract(mark, '$.group') AS shared FROM marks
-                   WHERE id IN (SELECT value FROM json_each(?4)) AND shared != '')))""",
-        *(item, basis, student, encode(seen)),
-    )
-    return [other for (other,) in rows]
+    query = """
+        SELECT student FROM scores s WHERE item = ?1 AND basis = ?2 AND student != ?3 AND NOT blank
+        AND (state IN ('unmarked', 'changed') OR state = 'marked' AND NOT EXISTS (
+            SELECT 1 FROM marks m WHERE m.student = s.student AND m.item = ?1 AND role != 'replaced'
+            AND coalesce(json_extract(mark, '$.group'), '') NOT IN (
+                SELECT json_extract(mark, '$.group') AS shared FROM marks
+                WHERE id IN (SELECT value FROM json_each(?4)) AND shared != '')))"""
+    return book.db.column(str, query, item, basis, student, encode(seen))
 
 
 def marked_answer(book: Gradebook, student: str, item: str, made: Mark) -> tuple[str, int] | None:
@@ -179,17 +177,12 @@ def _save(book: Gradebook, student: str, item: str, made: Mark, version: str, to
 def _enter(
     book: Gradebook, student: str, item: str, made: Mark, replaces: Sequence[str], source: str = ""
 ) -> None:
-    book.db.each(
-        "UPDATE marks SET role = 'replaced' WHERE id = ? AND student = ? AND item = ?",
-        [(replaced, student, item) for replaced in replaces],
-    )
-    unseen = book.db.rows(
-        "SELECT 1 FROM marks WHERE student = ? AND item = ? AND role = 'in force'", student, item
-    )
-    book.db.rows(
-        "INSERT INTO marks VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-        *(made.id, student, item, "rival" if unseen else "in force", encode(replaces), encode(made)),
-    )
+    own = "student = ? AND item = ?"
+    for id in replaces:
+        book.db.rows(f"UPDATE marks SET role = 'replaced' WHERE id = ? AND {own}", id, student, item)
+    unseen = book.db.rows(f"SELECT 1 FROM marks WHERE role = 'in force' AND {own}", student, item)
+    row = made.id, student, item, "rival" if unseen else "in force", encode(replaces), encode(made)
+    book.db.rows("INSERT INTO marks VALUES (NULL, ?, ?, ?, ?, ?, ?)", *row)
     why = made.reason or ("left unmarked" if made.points is None else "marked")
     if unseen:
         given = "no points" if made.points is None else f"{made.points:g}"
@@ -203,13 +196,10 @@ def _enter(
 
 def comments(book: Gradebook, question: str) -> list[tuple[str, str]]:
     """The comments in use on this question, commonest first, each with a student who was given it."""
-    return book.db.select(
-        tuple[str, str],
-        "SELECT json_extract(mark, '$.comment') AS comment, student FROM marks"
-        " WHERE item = ? AND role != 'replaced' AND comment != ''"
-        " GROUP BY comment ORDER BY count(*) DESC, min(position)",
-        question,
-    )
+    query = """SELECT json_extract(mark, '$.comment') AS comment, student FROM marks
+               WHERE item = ? AND role != 'replaced' AND comment != ''
+               GROUP BY comment ORDER BY count(*) DESC, min(position)"""
+    return book.db.select(tuple[str, str], query, question)
 
 
 def conflicts(book: Gradebook) -> tuple[tuple[str, str], ...]:
@@ -219,23 +209,19 @@ def conflicts(book: Gradebook) -> tuple[tuple[str, str], ...]:
 
 def merge(book: Gradebook, other: str | os.PathLike[str]) -> Merged:
     """Take in the marks from a copy of the gradebook. Doing it twice changes nothing."""
+    added, strangers = 0, set()
     with Gradebook(other, readonly=True) as copy:
         if (topic := copy.assignment.topic) != book.assignment.topic:
             raise GradewellError(f"{other} holds marks for {topic}, not for {book.assignment.topic}.")
-        rows = copy.db.rows("SELECT student, item, replaces, mark FROM marks ORDER BY position")
-        theirs = [
-            (student, item, copy.db.decode(replaces, list[str]), copy.db.decode(made, Mark))
-            for student, item, replaces, made in rows
-        ]
-    added, strangers = 0, set()
+        theirs = copy.db.rows("SELECT student, item, replaces, mark FROM marks ORDER BY position")
     with book.db.transaction():
-        known = {id for (id,) in book.db.rows("SELECT id FROM marks")}
-        graded = {student for (student,) in book.db.rows("SELECT student FROM results")}
-        for student, item, replaced, made in theirs:
+        known = set(book.db.column(str, "SELECT id FROM marks"))
+        graded = set(book.db.column(str, "SELECT student FROM results"))
+        for student, item, replaces, stored in theirs:
+            made = with_whole_rubric(copy.db.decode(stored, Mark), copy.assignment.rubrics.get(item, ()))
             if student not in graded:
                 strangers.add(student)
             elif made.id not in known:
-                made = with_whole_rubric(made, copy.assignment.rubrics.get(item, ()))
-                _enter(book, student, item, made, replaced, copy.db.path.name)
+                _enter(book, student, item, made, copy.db.decode(replaces, list[str]), copy.db.path.name)
                 added += 1
         return Merged(added, conflicts(book), tuple(sorted(strangers)))

@@ -1,9 +1,11 @@
 """What the gradebook keeps besides results and marks. Stored as JSON, so the names are part of its format."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import Struct
 
 from grader.course.questions import Question, RubricItem
 from grader.gradebook.filenames import system_name
@@ -30,8 +32,7 @@ class GradingSetup:
         return [change for change, happened in changes.items() if happened]
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(Struct, frozen=True):
     name: str
     points: float
 
@@ -73,21 +74,7 @@ class Assignment:
         return round(float(sum(part.points for part in self.columns)), 6)
 
 
-@dataclass(frozen=True)
-class Student:
-    """What the download says of a student."""
-
-    student: str
-    name: str = ""
-    lms: str = ""
-    ids: Mapping[str, str] = field(default_factory=dict)
-    origin: str = ""
-    submitted: datetime | None = None
-    notes: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Attendance:
+class Attendance(Struct, frozen=True):
     """How those who handed in compare with the roster."""
 
     missing: tuple[str, ...] = ()  # on the roster, and handed in nothing
@@ -95,8 +82,7 @@ class Attendance:
     problems: tuple[str, ...] = ()  # one sentence for each student who fits several rows
 
 
-@dataclass(frozen=True)
-class KeptFile:
+class KeptFile(Struct, frozen=True):
     """A roster or a file of extensions, as it was given."""
 
     name: str
@@ -104,8 +90,7 @@ class KeptFile:
     after_attempt: int  # the last attempt that had been received by then
 
 
-@dataclass(frozen=True)
-class ItemScore:
+class ItemScore(NamedTuple):
     """One student's score for one item, and how far its marking has got."""
 
     student: str
@@ -117,8 +102,7 @@ class ItemScore:
     obstacle: str  # why an exercise has no score
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(NamedTuple):
     item: str
     old: float | None
     new: float | None

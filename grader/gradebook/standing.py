@@ -1,13 +1,18 @@
 """Where a student stands: the judge's result, with marks, overrides and lateness applied."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from functools import cached_property
 from hashlib import sha256
+from typing import Any
+
+from msgspec import Struct
 
 from grader.course.questions import RubricItem
 from grader.intake.deadlines import Lateness
+from grader.intake.submission import Student
 from grader.results import ExerciseResult, Place, Result, Status, Verdict
 
 TOTAL = ""  # the item that stands for the whole submission
@@ -22,8 +27,7 @@ class State(StrEnum):
     CONFLICT = "conflict"  # two markers disagree
 
 
-@dataclass(frozen=True)
-class Excerpt:
+class Excerpt(Struct, frozen=True):
     """Lines of a student's code as a marker saw them."""
 
     file: str  # "" for the file that was graded
@@ -55,8 +59,7 @@ class Mark:
         return self.basis == OLD_RUBRIC
 
 
-@dataclass(frozen=True)
-class Marking:
+class Marking(Struct, frozen=True):
     """The marks on one item that nobody has replaced. The first is in force."""
 
     basis: str  # the fingerprint of the answer as it is now
@@ -83,7 +86,7 @@ class Marking:
 
     @property
     def state(self) -> State:
-        if self.conflicts:
+        if len(self.marks) > 1 and self.conflicts:
             return State.CONFLICT
         if self.points is None:
             return State.UNMARKED
@@ -95,8 +98,7 @@ class Marking:
         return ".".join([self.basis, *(mark.id for mark in self.marks)])
 
 
-@dataclass(frozen=True)
-class Item:
+class Item(Struct, frozen=True):
     """An exercise or a written answer."""
 
     result: ExerciseResult
@@ -155,42 +157,34 @@ class Need(StrEnum):
     CHANGED = "changed"
     UNMARKED = "unmarked"
 
-    @property
-    def words(self) -> str:
-        return {
-            Need.PENDING: "not graded yet",
-            Need.UNREADABLE: "unreadable",
-            Need.GRADER_ERROR: "grader's fault",
-            Need.HELD: "held back",
-            Need.CONFLICT: "markers disagree",
-            Need.CHANGED: "changed since it was marked",
-            Need.UNMARKED: "needs marking",
-        }[self]
+
+_WORDS = {
+    Need.PENDING: "not graded yet",
+    Need.UNREADABLE: "unreadable",
+    Need.GRADER_ERROR: "grader's fault",
+    Need.HELD: "held back",
+    Need.CONFLICT: "markers disagree",
+    Need.CHANGED: "changed since it was marked",
+    Need.UNMARKED: "needs marking",
+}
 
 
-@dataclass(frozen=True)
-class Flag:
+class Flag(Struct, frozen=True):
     need: Need
     item: str = TOTAL
     reason: str = ""  # why it is held
 
     def __str__(self) -> str:
-        return f"{self.item}: {self.need.words}" if self.item else self.reason or self.need.words
+        return f"{self.item}: {_WORDS[self.need]}" if self.item else self.reason or _WORDS[self.need]
 
 
-@dataclass(frozen=True)
-class Standing:
-    """Every page and export renders this."""
+@dataclass(frozen=True, kw_only=True)
+class Standing(Student):
+    """Every page and export renders this. Its `notes` are for staff; the student's are in `result.notes`."""
 
     result: Result
     items: tuple[Item, ...]
     total: Marking  # an override of the whole score, which is final: no late penalty comes off it
-    name: str = ""
-    lms: str = ""
-    ids: Mapping[str, str] = field(default_factory=dict)
-    origin: str = ""
-    submitted: datetime | None = None  # as the download gave it; `lateness` has it in the course's zone
-    notes: tuple[str, ...] = ()  # for the instructor; the student's are in `result.notes`
     lateness: Lateness | None = None  # None where the topic has no due time
     report: str = ""  # the file's name in reports/
     pending: bool = False  # the submission or the topic is newer than the result
@@ -204,8 +198,9 @@ class Standing:
         marks: Mapping[str, tuple[Mark, ...]] | None = None,
         work: str = "",
         images: Mapping[str, str] | None = None,
+        **details: Any,
     ) -> "Standing":
-        """`result` under `marks`, which are by item.
+        """`result` under `marks`, which are by item. `details` are the other fields.
 
         `work` is the digest of the files that were graded, and `images` that of each answer's images.
         """
@@ -216,11 +211,8 @@ class Standing:
         )
         total = Marking(_fingerprint(work, result.score), marks.get(TOTAL, ()))
         comments = tuple(mark for mark in marks.get(LINE, ()) if mark.comment)
-        return cls(result, items, total, line_comments=comments)
-
-    @property
-    def student(self) -> str:
-        return self.result.student
+        details["student"] = result.student
+        return cls(result=result, items=items, total=total, line_comments=comments, **details)
 
     @property
     def status(self) -> Status:
@@ -230,7 +222,7 @@ class Standing:
     def max_score(self) -> float:
         return self.result.max_score
 
-    @property
+    @cached_property
     def earned(self) -> float | None:
         """The sum of the items, before lateness."""
         scores = [item.score for item in self.items]
@@ -258,6 +250,10 @@ class Standing:
         return {**{item.name: item.marking for item in self.items}, TOTAL: self.total}
 
     @property
+    def scores(self) -> dict[str, float | None]:
+        return {**{item.name: item.score for item in self.items}, TOTAL: self.score}
+
+    @property
     def obstacles(self) -> dict[str, str]:
         """The cause for each exercise that has no score. It reads the same for all whom it stopped."""
         cause = self.result.message or "The grader failed."
@@ -273,7 +269,7 @@ class Standing:
                 found.setdefault(mark.excerpt, {}).setdefault(mark.place.line, []).append(mark)
         return sorted(found.items(), key=lambda pair: (pair[0].file, pair[0].cell or 0, pair[0].first))
 
-    @property
+    @cached_property
     def flags(self) -> tuple[Flag, ...]:
         """What a person must see to before the score is final."""
         if self.pending:

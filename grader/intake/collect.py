@@ -3,11 +3,10 @@
 import hashlib
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
-from itertools import chain
 from pathlib import Path
 
 from grader.errors import GradewellError, Unreadable
@@ -35,28 +34,22 @@ def collect(
     hold no submissions. `known` students keep the `student` they have, even under a new name.
     `pulled` attempts count as one more download.
     """
-    _check_encoding(zip_encoding)
+    try:
+        b"name".decode(zip_encoding, "replace")
+    except (LookupError, ValueError):
+        advice = "Try cp950 or utf-8."
+        raise GradewellError(f"--zip-encoding: {zip_encoding!r} is not an encoding. {advice}") from None
     identities = _Identities(known)
     handed: dict[str, list[tuple[int, FoundAttempt]]] = defaultdict(list)
+    skipped = {name for path in skip for name in (os.path.abspath(path), os.path.realpath(path))}
     with ExitStack() as stack:
-        skipped = {name for path in skip for name in (os.path.abspath(path), os.path.realpath(path))}
-        for source, attempts in enumerate(
-            chain([pulled], Sources(paths, topic, zip_encoding, skipped, stack))
-        ):
+        for source, attempts in enumerate([pulled, *Sources(paths, topic, zip_encoding, skipped, stack)]):
             for attempt in map(identities.identify, attempts):
                 handed[attempt.student].append((source, attempt))
         if paths and not handed:
             raise GradewellError(f"There are no submissions in {', '.join(map(str, paths))}.")
-        yield [_submission(handed[student], topic, wanted, zip_encoding) for student in sorted(handed)]
-
-
-def _check_encoding(encoding: str) -> None:
-    try:
-        b"name".decode(encoding, "replace")
-    except (LookupError, ValueError) as error:
-        raise GradewellError(
-            f"--zip-encoding: {encoding!r} is not an encoding. Try cp950 or utf-8."
-        ) from error
+        read = partial(read_work, topic=topic, wanted=wanted, encoding=zip_encoding)
+        yield [_submission(handed[student], read) for student in sorted(handed)]
 
 
 class _Identities:
@@ -64,9 +57,7 @@ class _Identities:
 
     def __init__(self, known: Iterable[Person]) -> None:
         self.earlier = {person.student: person for person in known}
-        self.by_id: dict[tuple[str, str], Person] = {}
-        for person in self.earlier.values():
-            self.by_id.update(dict.fromkeys(_keys(person), person))
+        self.by_id = {key: person for person in self.earlier.values() for key in _keys(person)}
 
     def identify(self, attempt: FoundAttempt) -> FoundAttempt:
         if not attempt.lms:
@@ -90,31 +81,17 @@ def _keys(person: Person) -> list[tuple[str, str]]:
     return [(f"{person.lms} user", person.ids["user"]), *keys] if "user" in person.ids else keys
 
 
-def _submission(
-    handed: Sequence[tuple[int, FoundAttempt]], topic: str, wanted: Collection[str], encoding: str
-) -> Submission:
+def _submission(handed: Sequence[tuple[int, FoundAttempt]], read: Callable[..., Work]) -> Submission:
     attempts = _in_order(handed)
-    with_code = [attempt for attempt in attempts if any(file.is_code for file in attempt.files)]
-    last = (with_code or attempts)[-1]
-    files = [attempt.files for attempt in attempts]
-    read = partial(read_work, last.student, files, topic, wanted, encoding)
-    notes = (*last.notes, *_notes_on_choice(attempts, last))
-    if len(origins := _origins_by_sender([attempt for _source, attempt in handed])) > 1:
-        read, notes = partial(_refuse, last.student, origins), ()
-    signature = _signature([file for own in files for file in own], *(origins if len(origins) > 1 else ()))
-    return Submission(
-        last.student,
-        last.origin,
-        read,
-        last.name,
-        last.lms,
-        last.ids,
-        last.submitted,
-        notes,
-        signature,
-        last.by_hand,
-        last.in_class,
-    )
+    last = next((attempt for attempt in reversed(attempts) if attempt.has_code), attempts[-1])
+    files = [file for attempt in attempts for file in attempt.files]
+    origins = list({_sender(attempt): attempt.origin for _, attempt in handed if attempt.has_code}.values())
+    details = {name: value for name, value in vars(last).items() if name not in ("files", "notes")}
+    if len(origins) > 1:  # alice.py and alice.ipynb may be two people's
+        refuse = partial(_refuse, last.student, origins)
+        return Submission(**details, read=refuse, signature=_signature(files, *origins))
+    read = partial(read, last.student, [attempt.files for attempt in attempts])
+    return Submission(**details, notes=tuple(_notes(attempts, last)), read=read, signature=_signature(files))
 
 
 def _in_order(handed: Sequence[tuple[int, FoundAttempt]]) -> list[FoundAttempt]:
@@ -136,15 +113,8 @@ def _in_order(handed: Sequence[tuple[int, FoundAttempt]]) -> list[FoundAttempt]:
 
 def _importance(part: FoundAttempt) -> tuple[bool, bool, int]:
     """An attempt takes its name and time from the part with its newest notebook."""
-    return max(
-        ((file.suffix == NOTEBOOK, file.is_code, file.upload) for file in part.files), default=(False,) * 3
-    )
-
-
-def _origins_by_sender(attempts: Sequence[FoundAttempt]) -> list[str]:
-    """One origin for each person who may have sent these: alice.py and alice.ipynb may be two."""
-    with_code = (attempt for attempt in attempts if any(file.is_code for file in attempt.files))
-    return list({_sender(attempt): attempt.origin for attempt in with_code}.values())
+    ranks = ((file.suffix == NOTEBOOK, file.is_code, file.upload) for file in part.files)
+    return max(ranks, default=(False, False, 0))
 
 
 def _sender(attempt: FoundAttempt) -> str:
@@ -160,7 +130,8 @@ def _refuse(student: str, origins: Sequence[str]) -> Work:
     )
 
 
-def _notes_on_choice(attempts: Sequence[FoundAttempt], last: FoundAttempt) -> Iterator[str]:
+def _notes(attempts: Sequence[FoundAttempt], last: FoundAttempt) -> Iterator[str]:
+    yield from last.notes
     if len(attempts) > 1:
         yield f"Handed in {len(attempts)} times. The last with answers was graded: {last.origin}."
     notebooks = [str(file) for file in last.files if file.suffix == NOTEBOOK]

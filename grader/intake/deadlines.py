@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
+from msgspec import Struct
 
-@dataclass(frozen=True)
-class Policy:
+
+class Policy(Struct, frozen=True):
     due: datetime  # with its zone or offset
     timezone: str | None = None  # of the course's clock; without it, that of `due`
     grace_minutes: float = 0.0
@@ -23,8 +24,7 @@ class Policy:
         return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
 
 
-@dataclass(frozen=True)
-class Extension:
+class Extension(Struct, frozen=True):
     """A later due time, or more time. Days keep the time of day across a change of the clocks."""
 
     until: datetime | None = None

@@ -1,38 +1,25 @@
 """Read who and when from the names that Canvas, Moodle, Blackboard and Brightspace give to files."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from datetime import datetime
 
-from grader.errors import Unreadable
 from grader.intake.attempt import FoundAttempt
 from grader.intake.files import SCRIPT, File
-from grader.intake.times import UnclearTime, read_moment
 
+_ID = r"[1-9]\d{0,19}"
+# How each Canvas name goes on after the user's id. It closes the group "prefix".
+_ATTACHMENT = rf"(?:_(?P<upload>{_ID})|(?=_(?:text|link)\.html$)))_(?P<rest>.+)"
 # As in Canvas itself, the first two numbers are the user and the attachment, unless they look like a date.
 _CANVAS = re.compile(
-    r"""(?P<prefix>
-          (?P<name>[^_\s.]*(?:_(?!\d+_|LATE_)[^_\s.]*)*) (?P<late>_LATE)?
-          _(?!(?:19|20)\d\d_\d\d?_) (?P<id>[1-9]\d{0,19})
-          (?:_(?P<upload>[1-9]\d{0,19}) | (?=_(?:text|link)\.html$))
-        )_(?P<rest>.+)""",
-    re.VERBOSE,
+    r"(?P<prefix>(?P<name>[^_\s.]*(?:_(?!\d+_|LATE_)[^_\s.]*)*)(?P<late>_LATE)?"
+    rf"_(?!(?:19|20)\d\d_\d\d?_)(?P<id>{_ID}){_ATTACHMENT}"
 )
-_CANVAS_ANONYMOUS = re.compile(
-    r"""(?P<prefix>(?P<late>LATE_)?(?P<name>anon)_(?P<id>[A-Za-z0-9]{5})
-          (?:_(?P<upload>\d{1,20}) | (?=_(?:text|link)\.html$))
-        )_(?P<rest>.+)""",
-    re.VERBOSE,
-)
+_ANONYMOUS = re.compile(r"(?P<prefix>(?P<late>LATE_)?(?P<name>anon)_(?P<id>[A-Za-z0-9]{5})" + _ATTACHMENT)
 # NTU COOL is a Canvas that writes `<student number>#_<name>_` or `<group>#_` in place of the name.
 _NTU_COOL = re.compile(
-    r"""(?P<prefix>
-          (?P<name>[^#]+)\#(?:_(?P<person>(?!LATE_|\d+_).+?))?? (?P<late>_LATE)? _(?P<id>[1-9]\d{0,19})
-          (?:_(?P<upload>[1-9]\d{0,19}) | (?=_(?:text|link)\.html$))
-        )_(?P<rest>.+)""",
-    re.VERBOSE,
+    r"(?P<prefix>(?P<name>[^#]+)#(?:_(?P<person>(?!LATE_|\d+_).+?))??(?P<late>_LATE)?"
+    rf"_(?P<id>{_ID}){_ATTACHMENT}"
 )
 _CANVAS_RENAMED = re.compile(r"-(?:[1-7]|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.\w+$)")
 _MOODLE = re.compile(r"(?P<name>.*?)_(?:(?P<id>\d*)_)?assignsubmission_[a-z]+(?:_(?P<rest>.*))?")
@@ -49,13 +36,9 @@ _MAX_RECEIPT = 1_000_000  # bytes
 
 def from_lms(files: Sequence[File]) -> tuple[list[FoundAttempt], list[File]]:
     """An attempt for each file that an LMS named, and the files that none did."""
-    attempts, others = [], []
-    for file in files:
-        if attempt := _recognise(file):
-            attempts.append(attempt)
-        else:
-            others.append(file)
-    return _with_usernames(attempts), others
+    recognised = [(file, _recognise(file)) for file in files]
+    attempts = [attempt for _file, attempt in recognised if attempt]
+    return _with_usernames(attempts), [file for file, attempt in recognised if not attempt]
 
 
 def students_among(files: Iterable[File]) -> int:
@@ -81,13 +64,10 @@ def _recognise(file: File) -> FoundAttempt | None:
             return _moodle(found, _own(file, depth, found["rest"]))
         if part[:1].isdigit() and (found := _BRIGHTSPACE.fullmatch(part)):
             return _brightspace(found, _own(file, depth, found["rest"]))
-    if found := _CANVAS_ANONYMOUS.fullmatch(file.name):
+    if found := _ANONYMOUS.fullmatch(file.name):
         return _canvas(found, file)
     if "#_" in file.name and (found := _NTU_COOL.fullmatch(file.name)):
-        attempt = _canvas(found, file)
-        if found["person"]:
-            return replace(attempt, name=found["person"], ids={**attempt.ids, "number": found["name"]})
-        return attempt
+        return _canvas(found, file)
     if (found := _CANVAS.fullmatch(file.name)) and _is_canvas(found):
         return _canvas(found, file)
     if "_attempt_" in file.name and (found := _BLACKBOARD.fullmatch(file.name)):
@@ -98,9 +78,8 @@ def _recognise(file: File) -> FoundAttempt | None:
 def _is_canvas(found: re.Match[str]) -> bool:
     """People name files `Week_2_1_notes` too, and Blackboard can write `hw_1_880231_attempt_...`."""
     has_ids = len(found["id"] + (found["upload"] or "")) > 3
-    return (
-        has_ids and found["name"] == found["name"].lower() and not re.match(r"attempt_\d{4}-", found["rest"])
-    )
+    is_blackboard = re.match(r"attempt_\d{4}-", found["rest"])
+    return has_ids and found["name"] == found["name"].lower() and not is_blackboard
 
 
 def _own(file: File, depth: int, rest: str | None) -> File:
@@ -109,47 +88,39 @@ def _own(file: File, depth: int, rest: str | None) -> File:
 
 
 def _canvas(found: re.Match[str], file: File) -> FoundAttempt:
-    ids = {"id": found["id"], "prefix": found["prefix"]} | ({"late": "yes"} if found["late"] else {})
-    return FoundAttempt(
-        student=f"{found['name']}_{found['id']}",
-        origin=file.name,
-        files=[canvas_file(file, found["rest"], int(found["upload"] or 0))],
-        lms="canvas",
-        name=found["name"],
-        ids=ids,
-        notes=("Canvas marked it late.",) if found["late"] else (),
-    )
+    name, ids = found["name"], {"id": found["id"], "prefix": found["prefix"]}
+    if person := found.groupdict().get("person"):
+        name, ids["number"] = person, name
+    if found["late"]:
+        ids["late"] = "yes"
+    notes = ("Canvas marked it late.",) if found["late"] else ()
+    own = canvas_file(file, found["rest"], int(found["upload"] or 0))
+    student = f"{found['name']}_{found['id']}"
+    return FoundAttempt(student, file.name, name, "canvas", ids, notes=notes, files=[own])
 
 
 def _moodle(found: re.Match[str], file: File) -> FoundAttempt:
     student = "_".join(filter(None, [found["name"], found["id"]])) or found[0]
     ids = {"id": found["id"] or student, "prefix": student}
-    return FoundAttempt(student, found[0], [file], "moodle", found["name"], ids)
+    return FoundAttempt(student, found[0], found["name"], "moodle", ids, files=[file])
 
 
 def _brightspace(found: re.Match[str], file: File) -> FoundAttempt:
-    ids = {"id": found["id"], "prefix": found["prefix"]}
-    name = found["who"]
+    name, ids = found["who"], {"id": found["id"], "prefix": found["prefix"]}
     if number := re.search(r"(?<!\S)\w*\d{3}\w*(?!\S)", name):
-        ids["number"] = number[0]
-        name = name.replace(number[0], "").strip(" -")
-    attempt = FoundAttempt(f"{name}_{found['id']}", found[0], [file], "brightspace", name, ids)
-    try:
-        attempt.submitted = read_moment(re.sub(r"\b(\d\d?)(\d\d)(\s?[^\d\s]*)$", r"\1:\2\3", found["time"]))
-    except UnclearTime as error:
-        attempt.notes = (f"The time in the file's name was not used: {error}",)
-    return attempt
+        name, ids["number"] = name.replace(number[0], "").strip(" -"), number[0]
+    time = re.sub(r"\b(\d\d?)(\d\d)(\s?[^\d\s]*)$", r"\1:\2\3", found["time"])  # 915 PM is 9:15 PM
+    attempt = FoundAttempt(f"{name}_{found['id']}", found[0], name, "brightspace", ids, files=[file])
+    return attempt.dated(time, "The time in the file's name")
 
 
 def _blackboard(found: re.Match[str], file: File) -> FoundAttempt:
     """A .txt receipt becomes an attempt too, whose file has no name. `_with_usernames` reads it."""
-    account = found["account"]
-    own = file.at(found["rest"] or "")
-    attempt = FoundAttempt(account, file.name, [own], "blackboard", ids={"id": account, "account": account})
-    with suppress(ValueError):
-        day, clock = found["time"][:10], found["time"][11:].replace("-", ":")
-        attempt.submitted = datetime.fromisoformat(f"{day} {clock}")
-    return attempt
+    account, own = found["account"], file.at(found["rest"] or "")
+    ids = {"id": account, "account": account}
+    attempt = FoundAttempt(account, file.name, "", "blackboard", ids, files=[own])
+    day, clock = found["time"][:10], found["time"][11:].replace("-", ":")
+    return attempt.dated(f"{day} {clock}", "The time in the file's name")
 
 
 def _with_usernames(attempts: list[FoundAttempt]) -> list[FoundAttempt]:
@@ -157,36 +128,28 @@ def _with_usernames(attempts: list[FoundAttempt]) -> list[FoundAttempt]:
     receipts = [attempt for attempt in attempts if attempt.lms == "blackboard" and not attempt.files[0].name]
     people = {receipt.student: who for receipt in receipts if (who := _read_receipt(receipt))}
     titles = {account.removesuffix(username) for account, (_name, username) in people.items()}
-    for receipt in receipts:
-        receipt.files = []
-    return [
-        _named(attempt, people, titles) if attempt.lms == "blackboard" else attempt for attempt in attempts
-    ]
+
+    def named(attempt: FoundAttempt) -> FoundAttempt:
+        account, files = attempt.student, [file for file in attempt.files if file.name]
+        name, username = people.get(account) or ("", _username(account, titles))
+        ids = {"id": username, "username": username, "account": account} if username else attempt.ids
+        return replace(attempt, student=username or account, name=name, ids=ids, files=files)
+
+    return [named(attempt) if attempt.lms == "blackboard" else attempt for attempt in attempts]
 
 
 def _read_receipt(receipt: FoundAttempt) -> tuple[str, str] | None:
     """The name and username, from a first line such as `Name: Mara Quill (mquill)` in any language."""
-    file = receipt.files[0]
-    with suppress(Unreadable):
-        if not file.refusal and file.size <= _MAX_RECEIPT:
-            line = file.read()[:_MAX_NAME].decode("utf-8", "replace").lstrip().partition("\n")[0]
-            found = re.fullmatch(r"[^:：]*[:：](.*)[(（]([^(（]+)[)）]\s*", line)
-            if found and found[1].strip().isprintable() and receipt.student.endswith(f"_{found[2]}"):
-                return found[1].strip(), found[2]
+    text = receipt.files[0].peek(_MAX_RECEIPT)[:_MAX_NAME].decode("utf-8", "replace")
+    found = re.fullmatch(r"[^:：]*[:：](.*)[(（]([^(（]+)[)）]\s*", text.lstrip().partition("\n")[0])
+    if found and found[1].strip().isprintable() and receipt.student.endswith(f"_{found[2]}"):
+        return found[1].strip(), found[2]
     return None
 
 
-def _named(
-    attempt: FoundAttempt, people: Mapping[str, tuple[str, str]], titles: Iterable[str]
-) -> FoundAttempt:
-    account = attempt.student
-    name, username = people.get(account, ("", ""))
-    if not username:
-        if account.count("_") == 1:
-            titles = [account[: account.index("_") + 1]]
-        endings = [account.removeprefix(title) for title in titles if account.startswith(title)]
-        if len(endings) != 1:
-            return attempt
-        username = endings[0]
-    ids = {"id": username, "username": username, "account": account}
-    return replace(attempt, student=username, name=name, ids=ids)
+def _username(account: str, titles: Iterable[str]) -> str:
+    """Without a receipt of its own, it is known only if there is just one place to split."""
+    if account.count("_") == 1:
+        return account.partition("_")[2]
+    endings = [account.removeprefix(title) for title in titles if account.startswith(title)]
+    return endings[0] if len(endings) == 1 else ""

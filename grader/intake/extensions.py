@@ -9,7 +9,7 @@ from grader.errors import GradewellError
 from grader.intake.deadlines import Extension
 from grader.intake.directory import Directory
 from grader.intake.matching import ids_of, match
-from grader.intake.roster import IDS, PERSON, Roster, Row, find_columns, read_rows
+from grader.intake.roster import IDS, PERSON, Roster, Row, read_rows
 from grader.intake.submission import Person
 from grader.intake.tables import SAVE_AS, read_number, read_table
 from grader.intake.times import EXAMPLE, day_comes_first, read_time
@@ -17,21 +17,10 @@ from grader.intake.times import EXAMPLE, day_comes_first, read_time
 MAX_DAYS = 1000
 
 _GRANT = {
-    "until": (
-        "newdue",
-        "newduedate",
-        "newdeadline",
-        "extendedto",
-        "extendeduntil",
-        "until",
-        "extension",
-        "due",
-        "duedate",
-        "dueat",
-        "deadline",
-    ),
-    "days": ("days", "extradays", "extensiondays"),
-    "hours": ("hours", "extrahours", "extensionhours"),
+    "until": "newdue newduedate newdeadline extendedto extendeduntil until extension "
+    "due duedate dueat deadline",
+    "days": "days extradays extensiondays",
+    "hours": "hours extrahours extensionhours",
 }
 _LENGTH = re.compile(r"\+?([\d.,]+)\s*(?:(?P<days>d|days?)|h|hrs?|hours?)", re.IGNORECASE)
 
@@ -43,27 +32,24 @@ def read_extensions(
 
     Someone on the roster who has handed in nothing is there under their row.
     """
-    expected = {heading for headings in (PERSON | _GRANT).values() for heading in headings}
-    table = read_table(path, expected, content)
-    columns = find_columns(table, _GRANT)
+    table = read_table(path, PERSON | _GRANT, content)
+    columns = table.columns(_GRANT)
     if not columns:
         raise GradewellError(f"{path} has no column headed Due, Days or Hours.")
     day_first = day_comes_first(table.values(columns["until"])) if "until" in columns else None
     directory = _directory(list(people), roster)
     extensions: dict[str | Row, Extension] = {}
     unused = []
-    for row in read_rows(table, find_columns(table, PERSON)):
+    for row in read_rows(table, table.columns(PERSON)):
         cells = {role: row.cells[column].strip() for role, column in columns.items()}
         try:
             extension = _extension({role: text for role, text in cells.items() if text}, day_first)
             who = _who(row, directory)
         except ValueError as error:
             raise table.error(row.line, f"{error}".rstrip(".") + ".") from error
+        if who is None and table.guess and not row.label.isascii():  # passing over it could cost a penalty
+            raise table.error(row.line, f"{row.label} is nobody here, and may be garbled. {SAVE_AS}")
         if not isinstance(who, str):
-            if (
-                who is None and table.guess and not row.label.isascii()
-            ):  # to pass over it could cost a late penalty
-                raise table.error(row.line, f"{row.label} is nobody here, and may be garbled. {SAVE_AS}")
             unused.append(str(table.error(row.line, f"{row.label} is nobody who has handed in.")))
         if who and extension and extensions.setdefault(who, extension) != extension:
             raise table.error(row.line, f"{row.label} has another extension further up. Keep one.")
@@ -95,15 +81,13 @@ def _who(row: Row, directory: Directory[str | Row]) -> str | Row | None:
 
 
 def _extension(cells: Mapping[str, str], day_first: bool | None) -> Extension | None:
-    if "until" not in cells:
+    text = cells.get("until", "")
+    if text and len(cells) > 1:
+        raise ValueError("there is both a due time and a length of time. Keep one")
+    if not text or _LENGTH.fullmatch(text):
         lengths = [_length(text, role) for role, text in cells.items()]
         days, hours = sum(one.days for one in lengths), sum(one.hours for one in lengths)
         return Extension(days=days, hours=hours) if lengths else None
-    if len(cells) > 1:
-        raise ValueError("there is both a due time and a length of time. Keep one")
-    text = cells["until"]
-    if _LENGTH.fullmatch(text):
-        return _length(text, "days")
     if re.fullmatch(r"\d{1,4}", text):
         raise ValueError(f"{text!r} could be days or hours. Write '{text} days', or a time like {EXAMPLE}")
     until = read_time(text, day_first)

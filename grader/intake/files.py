@@ -15,14 +15,15 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 from grader.errors import Unreadable
 
 NOTEBOOK, SCRIPT, ZIP = ".ipynb", ".py", ".zip"
-UNDECODED = "\N{REPLACEMENT CHARACTER}"
 MAX_DEPTH = 50
+MAX_MEGABYTES = 100  # for one student, unpacked
 
 _CLUTTER = {"__MACOSX", "__pycache__", "site-packages", "node_modules", "venv", "Thumbs.db", "desktop.ini"}
 _DAMAGE = (BadZipFile, zlib.error, EOFError, ValueError, OverflowError, RuntimeError, OSError)
 _ENCRYPTED, _UTF8 = 0x1, 0x800  # bits of a zip entry's flags
 _NOTEBOOK_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{.*?"(cell_type|nbformat|kernelspec)"\s*:', re.DOTALL)
 _LINK = "is a link, and links are not followed"
+_KINDS = {stat.S_IFREG: "", stat.S_IFLNK: _LINK}
 _BYTES = re.compile(r"[\udc80-\udcff]+")  # how Python holds text that the locale cannot spell
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -62,6 +63,18 @@ class File(NamedTuple):
     def at(self, *path: str) -> "File":
         return File(path, *self[1:])
 
+    def is_named_after(self, topic: str) -> bool:
+        """Whether it still has the name it was handed out with, in any language."""
+        stem = re.sub(r"\.[a-z]{2}(-[A-Za-z]+)?$", "", self.stem)
+        return self.suffix in (NOTEBOOK, SCRIPT) and stem.casefold() == topic.casefold()
+
+    def peek(self, limit: int = MAX_MEGABYTES * 1_000_000) -> bytes:
+        """The content, or nothing if it is over `limit` bytes or cannot be read."""
+        with suppress(Unreadable):
+            if not self.refusal and self.size <= limit:
+                return self.read()
+        return b""
+
 
 def printable(text: str) -> str:
     """One spelling for a name, however it is composed and whatever the locale. No terminal will obey it."""
@@ -79,14 +92,8 @@ def is_clutter(name: str) -> bool:
     return name.startswith((".", "~$")) or name in _CLUTTER
 
 
-def path_of(location: Path) -> tuple[str, ...]:
-    return tuple(map(printable, location.parts))
-
-
 def on_disk(location: str | Path, path: tuple[str, ...], status: os.stat_result) -> File:
-    refusal = ""
-    if not stat.S_ISREG(status.st_mode):
-        refusal = _LINK if stat.S_ISLNK(status.st_mode) else "is not an ordinary file"
+    refusal = _KINDS.get(stat.S_IFMT(status.st_mode), "is not an ordinary file")
     stamp = f"{status.st_mtime_ns}.{status.st_ctime_ns}"
     file = File(path, status.st_size, stamp, partial(_read_disk, location, path[-1]), refusal)
     return _checked_for_notebook(file, lambda: open(location, "rb"))
@@ -124,7 +131,7 @@ def open_zip(source: Path | IO[bytes], name: str) -> ZipFile:
 
 
 def in_zip(archive: ZipFile, path: tuple[str, ...], encoding: str) -> Iterator[File]:
-    """The files in `archive`, each with its path below `path`. Bytes not in `encoding` become UNDECODED."""
+    """The files in `archive`, each with its path below `path`. Bytes not in `encoding` become U+FFFD."""
     for entry in archive.infolist():
         name = entry.orig_filename
         if not entry.flag_bits & _UTF8:
@@ -155,7 +162,8 @@ def _refusal(entry: ZipInfo, name: str) -> str:
 
 def _read_disk(location: str | Path, name: str) -> bytes:
     try:
-        return Path(location).read_bytes()
+        with open(location, "rb", buffering=0) as stream:
+            return stream.read()
     except OSError as error:
         raise Unreadable(f"{name} could not be read ({error.strerror}).") from error
 

@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from types import MappingProxyType
+
+from msgspec import Struct
 
 from grader.errors import GradewellError, nearest
 from grader.intake.directory import Directory
@@ -13,8 +13,7 @@ from grader.intake.submission import Person
 from grader.intake.tables import letters
 
 
-@dataclass(frozen=True)
-class Matching:
+class Matching(Struct, frozen=True):
     rows: dict[str, tuple[Row, ...]]  # by student; several for a group
     missing: tuple[Row, ...]  # handed in nothing
     unlisted: tuple[str, ...]  # handed in, and are not on the roster
@@ -27,16 +26,12 @@ class Matching:
 
     def names(self) -> dict[str, str]:
         """Each student's name as the roster spells it."""
-        return {
-            student: rows[0].name for student, rows in self.rows.items() if len(rows) == 1 and rows[0].name
-        }
+        return {student: rows[0].name for student, rows in self.rows.items() if len(rows) == 1}
 
 
-def match(
-    people: Iterable[Person], roster: Roster, chosen: Mapping[str, str] = MappingProxyType({})
-) -> Matching:
+def match(people: Iterable[Person], roster: Roster, chosen: Mapping[str, str] | None = None) -> Matching:
     """`chosen` gives an id on the roster for the students whom a person has told apart."""
-    finder = _Finder(roster)
+    finder, chosen = _Finder(roster), chosen or {}
     fits: dict[str, set[Row]] = {}
     groups = set()
     for person in people:
@@ -117,11 +112,8 @@ class _Finder:
             return self.rows.by_id(*("_".join(words[start:]) for start in range(1, len(words))))
         if person.lms == self.lms != "brightspace" and "id" in ids:
             rows = self.own.by_id(ids["id"])
-            return {
-                row
-                for row in rows
-                if self.lms != "moodle" or not self.groups or self._is_participant(person, row)
-            }
+            in_groups = self.lms == "moodle" and self.groups
+            return {row for row in rows if not in_groups or self._is_participant(person, row)}
         named = self.rows.by_name(person.name)
         if known := self.rows.by_id(*(ids.get(role, "") for role in ("username", "number", "email"))):
             return known

@@ -3,13 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 
-from grader.errors import Unreadable
-from grader.intake.attempt import FoundAttempt, named_after
+from grader.intake.attempt import FoundAttempt
 from grader.intake.files import NOTEBOOK, SCRIPT, ZIP, File
-from grader.intake.work import MAX_MEGABYTES, notebooks_run, text_of
+from grader.intake.notebooks import notebooks_run, text_of
 
 _OTTER = "__zip_filename__"
 _FEW = 5  # more notebooks than this in one folder are not read to see whether one runs the others
@@ -32,13 +30,12 @@ def from_class_folder(files: Sequence[File], depth: int) -> list[FoundAttempt]:
 
 def from_file(file: File, student: str = "") -> FoundAttempt:
     origin = f"{student}/{file.name}" if student else file.name
-    return FoundAttempt(student or file.stem, origin, [file.at(file.name)])
+    return FoundAttempt(student or file.stem, origin, files=[file.at(file.name)])
 
 
 def from_folder(student: str, files: Sequence[File], depth: int) -> FoundAttempt:
-    return FoundAttempt(
-        student, f"{student}/", [file.at(*file.path[depth:] or [file.name]) for file in files]
-    )
+    own = [file.at(*file.path[depth:] or [file.name]) for file in files]
+    return FoundAttempt(student, f"{student}/", files=own)
 
 
 def owner(folder: tuple[str, ...], topic: str) -> str:
@@ -46,18 +43,21 @@ def owner(folder: tuple[str, ...], topic: str) -> str:
     return next((part for part in reversed(folder[1:]) if part.casefold() != topic.casefold()), topic)
 
 
-def is_one_students(files: Sequence[File], depth: int, topic: str, *, zipped: bool = False) -> bool:
-    """Whether a folder or zip that was named on its own is one student's, rather than a class's."""
+def is_own_folder(files: Sequence[File], depth: int, topic: str) -> bool:
+    """Whether a folder that was named on its own is one student's, rather than a class's."""
     answers = without_helpers(_answer_files(files))
-    if zipped:
-        depth = class_depth(files, depth, topic, zipped=True)
-        stub_name = any(named_after(topic, file) and len(file.path) <= depth + 2 for file in answers)
-        one_folder = len({file.path[:-1] for file in answers}) == 1
-        otter = any(file.path[depth:] == (_OTTER,) for file in files)
-        return len(answers) < 2 or otter or (stub_name and one_folder and _all_versions(answers, topic))
-    return (
-        len(answers) == 1 and named_after(topic, answers[0]) and answers[0].path[depth:-1] in [(), (topic,)]
-    )
+    is_lone_stub = len(answers) == 1 and answers[0].is_named_after(topic)
+    return is_lone_stub and answers[0].path[depth:-1] in [(), (topic,)]
+
+
+def is_own_zip(files: Sequence[File], depth: int, topic: str) -> bool:
+    """Whether a zip is one student's: one notebook, Otter's export, or the topic's notebook and drafts."""
+    answers = without_helpers(_answer_files(files))
+    if len(answers) < 2 or any(file.path[depth:] == (_OTTER,) for file in files):
+        return True
+    has_stub = any(file.is_named_after(topic) and len(file.path) <= depth + 2 for file in answers)
+    alike = len(answers) == 2 or all(file.name.casefold().startswith(topic.casefold()) for file in answers)
+    return has_stub and alike and len({file.path[:-1] for file in answers}) == 1
 
 
 def class_depth(files: Sequence[File], depth: int, topic: str, *, zipped: bool = False) -> int:
@@ -70,7 +70,7 @@ def class_depth(files: Sequence[File], depth: int, topic: str, *, zipped: bool =
     while (
         len(answers) > (1 if zipped else 2)
         and all(len(file.path) > depth + 1 and file.path[depth] == answers[0].path[depth] for file in files)
-        and not any(len(file.path) == depth + 2 and named_after(topic, file) for file in answers)
+        and not any(len(file.path) == depth + 2 and file.is_named_after(topic) for file in answers)
     ):
         depth += 1
     return depth
@@ -84,22 +84,6 @@ def _answer_files(files: Sequence[File]) -> list[File]:
 
 def without_helpers(answers: Sequence[File]) -> list[File]:
     """Leave out a notebook that another one runs, as in `%run helpers.ipynb`."""
-    run = (
-        {name for file in answers for name in notebooks_run(peek(file))}
-        if 1 < len(answers) <= _FEW
-        else set()
-    )
+    read = [file for file in answers if file.suffix == NOTEBOOK and 1 < len(answers) <= _FEW]
+    run = {name for file in read for name in notebooks_run(text_of(file, file.peek()))}
     return [file for file in answers if file.name not in run] or list(answers)
-
-
-def peek(file: File) -> str:
-    """A notebook's text, or none if it is something else or cannot be read."""
-    with suppress(Unreadable):
-        if file.suffix == NOTEBOOK and not file.refusal and file.size <= MAX_MEGABYTES * 1_000_000:
-            return text_of(file, file.read())
-    return ""
-
-
-def _all_versions(answers: Sequence[File], topic: str) -> bool:
-    """Whether these are few enough, or alike enough in name, to be one student's notebook and drafts."""
-    return len(answers) == 2 or all(file.name.casefold().startswith(topic.casefold()) for file in answers)

@@ -1,7 +1,6 @@
 """What `grader pull` leaves in an output folder: `pulled/pull.json`, and the files that it lists."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
@@ -18,22 +17,20 @@ PULLED = "pulled"  # the folder's name, and the key under which the gradebook ke
 MANIFEST = "pull.json"
 
 
-@dataclass(frozen=True)
-class PulledFile:
+class PulledFile(msgspec.Struct, frozen=True):
     path: str  # as the student named it
     stored: str  # its name in the folder
     upload: int = 0  # Canvas's number for it
     refusal: str = ""  # why it was not fetched, to follow its name in a sentence
 
 
-@dataclass(frozen=True)
-class Learner:
+class Learner(msgspec.Struct, frozen=True):
     """One student of the assignment, whether or not they handed anything in."""
 
     user: str  # the LMS's id for them, the same in every assignment
     student: str  # as a download would name them
     name: str
-    ids: Mapping[str, str] = field(default_factory=dict)  # id, number, username, email
+    ids: Mapping[str, str] = {}  # id, number, username, email
     group: str = ""
     submitted: datetime | None = None
     due: datetime | None = None  # with overrides and extensions
@@ -44,8 +41,7 @@ class Learner:
     files: tuple[PulledFile, ...] = ()
 
 
-@dataclass(frozen=True)
-class Pull:
+class Pull(msgspec.Struct, frozen=True):
     lms: str
     url: str
     title: str
@@ -73,7 +69,8 @@ class Pull:
         files = [_file(file, folder) for file in learner.files]
         files = [file for file in files if not any(map(is_clutter, file.path))]
         origin = ", ".join(map(str, files[:3])) or self.title
-        return FoundAttempt(learner.student, origin, files, self.lms, learner.name, ids, learner.submitted)
+        student, submitted = learner.student, learner.submitted
+        return FoundAttempt(student, origin, learner.name, self.lms, ids, submitted, files=files)
 
 
 def _file(pulled: PulledFile, folder: Path) -> File:

@@ -2,58 +2,40 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from grader.errors import GradewellError
 from grader.intake.files import printable
 from grader.intake.tables import CsvTable, letters, read_table
 from grader.intake.worksheet import worksheet_columns
 
-# Each column's role, and its headings as `letters`, best first.
 PERSON = {
-    "id": ("id", "identifier", "userid"),
-    "number": (
-        "sisuserid",
-        "orgdefinedid",
-        "studentid",
-        "studentnumber",
-        "idnumber",
-        "sid",
-        "matrikelnummer",
-        "學號",
-    ),
-    "username": ("username", "sisloginid", "login", "loginid", "netid", "user", "benutzername"),
-    "email": ("email", "emailaddress", "studentemail", "mail", "emailadresse", "電子郵件信箱"),
-    "name": ("student", "name", "fullname", "studentname", "vollständigername", "姓名"),
-    "last": ("lastname", "surname", "familyname", "nachname"),
-    "first": ("firstname", "givenname", "vorname"),
+    "id": "id identifier userid",
+    "number": "sisuserid orgdefinedid studentid studentnumber idnumber sid matrikelnummer 學號",
+    "username": "username sisloginid login loginid netid user benutzername",
+    "email": "email emailaddress studentemail mail emailadresse 電子郵件信箱",
+    "name": "student name fullname studentname vollständigername 姓名",
+    "last": "lastname surname familyname nachname",
+    "first": "firstname givenname vorname",
 }
-_OTHERS = {
-    "group": ("group", "gruppe"),
-    "status": ("status",),
-    "submitted": (
-        "lastmodifiedsubmission",
-        "zuletztgeändertabgabe",
-        "submitted",
-        "submittedat",
-        "submissiontime",
-        "submissiondate",
-        "datesubmitted",
-        "timestamp",
-    ),
-    "due": ("duedate", "fälligkeitsdatum"),
-    "graded": ("lastmodifiedgrade", "zuletztgeändertbewertung"),
-    "grade": ("grade", "bewertung"),
-    "maximum": ("maximumgrade", "bestwertung"),
-    "changeable": ("gradecanbechanged", "bewertungkanngeändertwerden"),
+_ROLES = PERSON | {
+    "group": "group gruppe",
+    "status": "status",
+    "submitted": "lastmodifiedsubmission zuletztgeändertabgabe submitted submittedat submissiontime "
+    "submissiondate datesubmitted timestamp",
+    "due": "duedate fälligkeitsdatum",
+    "graded": "lastmodifiedgrade zuletztgeändertbewertung",
+    "grade": "grade bewertung",
+    "maximum": "maximumgrade bestwertung",
+    "changeable": "gradecanbechanged bewertungkanngeändertwerden",
 }
 IDS = ("id", "number", "username", "email")
 BLACKBOARD_COLUMN = re.compile(r"\|\s*\d+$")
 
 
-@dataclass(frozen=True, eq=False)
-class Row:
+class Row(Struct, frozen=True, eq=False):
     """One person's line."""
 
     line: int
@@ -67,8 +49,7 @@ class Row:
         return f"{self.name} ({first_id})" if self.name and first_id else self.name or first_id
 
 
-@dataclass(frozen=True)
-class Roster:
+class Roster(Struct, frozen=True):
     lms: str  # "" for a plain list
     rows: tuple[Row, ...]
     table: CsvTable
@@ -80,13 +61,10 @@ class Roster:
 
 def read_roster(path: Path, content: bytes | None = None) -> Roster:
     """The roster in `path`, or in the `content` that was once read from it."""
-    expected = {heading for headings in (PERSON | _OTHERS).values() for heading in headings}
-    table = read_table(path, expected, content)
-    columns = find_columns(table, PERSON | _OTHERS)
-    if moodle := worksheet_columns(table, columns):
-        lms, columns = "moodle", moodle
-    else:
-        lms = _lms(table, columns)
+    table = read_table(path, _ROLES, content)
+    columns = table.columns(_ROLES)
+    moodle = worksheet_columns(table, columns)
+    lms, columns = ("moodle", moodle) if moodle else (_lms(table, columns), columns)
     student, name = table.column("student"), table.column("name")
     if student is not None and name is not None and not columns.keys() & IDS:  # as in our own sheets
         columns |= {"username": student, "name": name}
@@ -96,11 +74,6 @@ def read_roster(path: Path, content: bytes | None = None) -> Roster:
     if not rows:
         raise GradewellError(f"{path} lists no students.")
     return Roster(lms, tuple(rows), table, columns)
-
-
-def find_columns(table: CsvTable, roles: Mapping[str, tuple[str, ...]]) -> dict[str, int]:
-    found = {role: table.column(*headings) for role, headings in roles.items()}
-    return {role: column for role, column in found.items() if column is not None}
 
 
 def read_rows(table: CsvTable, columns: Mapping[str, int]) -> list[Row]:
@@ -133,10 +106,8 @@ def _is_student(row: Row) -> bool:
 
 
 def _lms(table: CsvTable, columns: Mapping[str, int]) -> str:
-    if table.column("endoflineindicator", "orgdefinedid") is not None:
+    if table.column("endoflineindicator orgdefinedid") is not None:
         return "brightspace"
-    if "id" in columns and table.column("section", "sisuserid", "sisloginid") is not None:
-        return "canvas" if table.column("student", "lastname") is not None else ""
-    if any(map(BLACKBOARD_COLUMN.search, table.header)):
-        return "blackboard"
-    return ""
+    if "id" in columns and table.column("section sisuserid sisloginid") is not None:
+        return "canvas" if table.column("student lastname") is not None else ""
+    return "blackboard" if any(map(BLACKBOARD_COLUMN.search, table.header)) else ""

@@ -6,25 +6,14 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from difflib import get_close_matches
-from itertools import takewhile
 from pathlib import Path
 
 from grader.errors import GradewellError, Unreadable
 from grader.intake import plain
-from grader.intake.attempt import FoundAttempt, named_after
+from grader.intake.attempt import FoundAttempt
 from grader.intake.downloads import from_lms, students_among
-from grader.intake.files import (
-    NOTEBOOK,
-    SCRIPT,
-    UNDECODED,
-    ZIP,
-    File,
-    in_folder,
-    in_zip,
-    on_disk,
-    open_zip,
-    path_of,
-)
+from grader.intake.files import NOTEBOOK, SCRIPT, ZIP, File, in_folder, in_zip, on_disk, open_zip, printable
+from grader.intake.notebooks import text_of
 from grader.intake.trees import TIMESTAMP, from_gradescope, from_nbgrader
 
 
@@ -43,7 +32,7 @@ class Sources:
         locations = list(dict.fromkeys(map(_locate, self.paths)))
         names = Counter(location.name for location in locations)
         for location in locations:
-            path = path_of(location)
+            path = tuple(map(printable, location.parts))
             if str(location) in self.skip:
                 continue
             if location.is_dir():
@@ -62,21 +51,23 @@ class Sources:
         depth = len(path)
         if attempts := self._download(files, depth):
             return attempts
-        if plain.is_one_students(files, depth, self.topic):
+        if plain.is_own_folder(files, depth, self.topic):
             return [plain.from_folder(plain.owner(path, self.topic), files, depth)]
         return plain.from_class_folder(files, plain.class_depth(files, depth, self.topic))
 
     def _download(self, files: Sequence[File], depth: int) -> list[FoundAttempt]:
         """The attempts, if some system laid the files out. A notebook dropped among them counts too."""
         attempts, others = from_lms(files)
-        if len(attempts) <= len(others) / 2 and (
-            tree := from_gradescope(files, depth) or from_nbgrader(files, depth, self.topic)
-        ):
-            return tree
-        has_code = any(file.is_code for attempt in attempts for file in attempt.files)
+        if len(attempts) <= len(others) / 2:  # a few files in another system's tree may look like an LMS's
+            tree = from_gradescope(files, depth) or from_nbgrader(files, depth, self.topic)
+            if tree:
+                return tree
+        has_code = any(attempt.has_code for attempt in attempts)
         if not attempts or (not has_code and any(file.is_code for file in others)):
             return []  # train_100_200_v2.csv is just someone's data
-        strays = plain.from_class_folder(others, _shared_depth(files, depth))
+        while all(len(file.path) > depth + 1 and file.path[depth] == files[0].path[depth] for file in files):
+            depth += 1  # a folder that merely wraps the download
+        strays = plain.from_class_folder(others, depth)
         return attempts + [one for one in strays if any(file.is_code or file.refusal for file in one.files)]
 
     def _class_zip(self, location: Path, file: File) -> list[FoundAttempt]:
@@ -90,17 +81,17 @@ class Sources:
             if is_named or len(self.paths) > 1:
                 return []
             raise  # most likely a download that was cut short, which must not become a student
-        files, depth = list(in_zip(archive, (file.name,), self.encoding)), 1
-        attempts = [] if is_named and students_among(files) < 2 else self._download(files, depth)
-        if not (attempts or is_named or plain.is_one_students(files, depth, self.topic, zipped=True)):
-            attempts = plain.from_class_folder(
-                files, plain.class_depth(files, depth, self.topic, zipped=True)
-            )
+        files = list(in_zip(archive, (file.name,), self.encoding))
+        attempts = [] if is_named and students_among(files) < 2 else self._download(files, 1)
+        if not (attempts or is_named):
+            depth = plain.class_depth(files, 1, self.topic, zipped=True)
+            if not plain.is_own_zip(files, depth, self.topic):
+                attempts = plain.from_class_folder(files, depth)
         if not attempts:
             archive.close()
             return []
         self.stack.enter_context(archive)
-        if any(UNDECODED in str(one) for one in files):
+        if any("\N{REPLACEMENT CHARACTER}" in str(one) for one in files):
             raise GradewellError(
                 f"The names in {file.name} are not in {self.encoding}. Give the code page of the computer "
                 "that made it, such as --zip-encoding cp950 (Traditional Chinese), cp936 (Simplified "
@@ -113,23 +104,18 @@ class Sources:
 
         The folder may be someone's Downloads, so only modules and the files that it names go with it.
         """
-        if not named_after(self.topic, file):
+        if not file.is_named_after(self.topic):
             return []
         folder = file.path[:-1]
         beside = [f for f in in_folder(str(location.parent), folder, self.skip, 0) if f.path != file.path]
         notebooks = plain.without_helpers([file, *(other for other in beside if other.suffix == NOTEBOOK)])
-        if not all(named_after(self.topic, other) for other in notebooks):
+        if not all(other.is_named_after(self.topic) for other in notebooks):
             return []
         if (data := location.parent / "data").is_dir() and not data.is_symlink():
             beside += in_folder(str(data), (*folder, "data"), self.skip)
-        text = plain.peek(file)
-        files = [file] + [
-            other
-            for other in beside
-            if other.suffix == SCRIPT
-            or other.name == TIMESTAMP
-            or (other.name in text and not other.refusal and other not in notebooks)
-        ]
+        text = text_of(file, file.peek())
+        named = [one for one in beside if one.name in text and not (one.refusal or one in notebooks)]
+        files = [file] + [f for f in beside if f.suffix == SCRIPT or f.name == TIMESTAMP or f in named]
         own = plain.from_folder(plain.owner(folder, self.topic), files, len(folder))
         return self._download(files, len(folder)) or [own]
 
@@ -141,9 +127,3 @@ def _locate(path: Path) -> Path:
         advice = "".join(f" Did you mean {name!r}?" for name in get_close_matches(path.name, names, n=1))
         raise GradewellError(f"There is no file or folder {path}.{advice}")
     return Path(os.path.abspath(path))
-
-
-def _shared_depth(files: Sequence[File], depth: int) -> int:
-    """How many parts the files' folders all share, and at least `depth`."""
-    levels = zip(*{file.path[:-1] for file in files}, strict=False)
-    return max(depth, len(list(takewhile(lambda names: len(set(names)) == 1, levels))))

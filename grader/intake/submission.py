@@ -7,7 +7,7 @@ from typing import Protocol
 
 
 class Person(Protocol):
-    """Whatever says who a student is: a submission, or the gradebook's record of one."""
+    """Whatever says who a student is: a `Student`, or a member of the course's site."""
 
     @property
     def student(self) -> str: ...
@@ -30,17 +30,28 @@ class Work:
 
 
 @dataclass(frozen=True)
-class Submission:
-    """Who handed in what, and when. The files are read on demand, so a class need not fit in memory."""
+class Student:
+    """What a download says of someone who handed in. The gradebook stores it under these names.
 
-    student: str  # unique in the batch, and the same in a later download
-    origin: str  # the file's name in the download, for a person to find it
-    read: Callable[[], Work]  # raises Unreadable
+    `ids["id"]` is what the LMS knows them by. The other keys are "username", "number", "email", "account"
+    (a Blackboard title and username that could not be told apart), "user" (the LMS's id in its API),
+    "group", "late", and "prefix" (how the LMS named the files, and wants feedback named).
+    """
+
+    student: str  # unique in the class, and the same in a later download
+    origin: str = ""  # the file's name in the download, for a person to find it
     name: str = ""
     lms: str = ""
-    ids: Mapping[str, str] = field(default_factory=dict)  # what the download says, for matching and export
+    ids: Mapping[str, str] = field(default_factory=dict)
     submitted: datetime | None = None  # without a zone where the download names none: the course's clock
     notes: tuple[str, ...] = ()  # choices that were made, such as which attempt was taken
+
+
+@dataclass(frozen=True, kw_only=True)
+class Submission(Student):
+    """The files are read on demand, so a class need not fit in memory."""
+
+    read: Callable[[], Work]  # raises Unreadable
     signature: str = ""  # changes whenever the files do, and costs no reading
     by_hand: bool = False  # a plain file that was named after a student whom an LMS named earlier
-    in_class: bool = False  # a plain file that was found in a class's folder or zip
+    in_class: bool = False  # a plain file that was found in a class's folder or zip, not named by itself

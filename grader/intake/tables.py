@@ -4,12 +4,12 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import islice
 from pathlib import Path
+
+from msgspec import Struct
 
 from grader.errors import GradewellError
 
@@ -21,22 +21,22 @@ _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx and binary .xls f
 _HEADER_WITHIN = 20  # lines
 
 Line = tuple[int, tuple[str, ...]]  # where a row starts in the file, and its cells
+Headings = Mapping[str, str]  # for each role, the headings that it may have as `letters`, best first
 
 
-@dataclass(frozen=True)
-class CsvTable:
+class CsvTable(Struct, frozen=True):
     path: Path
     header: tuple[str, ...]
     lines: tuple[Line, ...]  # each as wide as the header
     guess: str  # the code page that it was taken to be in; empty where the reading is certain
 
-    @cached_property
-    def headings(self) -> list[str]:
-        return [letters(title) for title in self.header]
+    def column(self, headings: str) -> int | None:
+        """Where the first of these headings is. They are given as `letters`, with spaces between."""
+        own = [letters(title) for title in self.header]
+        return next((own.index(one) for one in headings.split() if one in own), None)
 
-    def column(self, *headings: str) -> int | None:
-        """Where the first of these headings is, each given as its `letters`."""
-        return next((self.headings.index(one) for one in headings if one in self.headings), None)
+    def columns(self, roles: Headings) -> dict[str, int]:
+        return {role: at for role, headings in roles.items() if (at := self.column(headings)) is not None}
 
     def values(self, column: int) -> list[str]:
         return [cells[column].strip() for _line, cells in self.lines]
@@ -62,10 +62,10 @@ def read_number(text: str) -> float:
     return float(f"{re.sub('[.,]', '', found[1])}.{found[2] or 0}{found[3] or ''}")
 
 
-def read_table(path: Path, expected: Collection[str], content: bytes | None = None) -> CsvTable:
-    """The table in a text file. Its header is the early line with the most `expected` headings."""
-    text, encoding = decode(path, _read_bytes(path) if content is None else content)
-    guess = "" if text.isascii() or encoding.lower().startswith("utf") else encoding
+def read_table(path: Path, roles: Headings, content: bytes | None = None) -> CsvTable:
+    """The table in a text file. Its header is the early line with the most headings of `roles`."""
+    text, guess = _decode(path, _read_bytes(path) if content is None else content)
+    expected = set(" ".join(roles.values()).split())
 
     def header_score(start: tuple[str, Line]) -> tuple[int, int]:
         cells = [letters(cell) for cell in start[1][1]]
@@ -84,9 +84,8 @@ def read_table(path: Path, expected: Collection[str], content: bytes | None = No
     table = CsvTable(path, tuple(title.strip() for title in header[:width]), lines, guess)
     for number, cells in body:
         if "".join(cells[len(header) :]).strip():
-            raise table.error(
-                number, f"there are more cells than headings. Quote any text with {separator!r}."
-            )
+            problem = f"there are more cells than headings. Quote any text with {separator!r}."
+            raise table.error(number, problem)
     return table
 
 
@@ -98,14 +97,15 @@ def _read_bytes(path: Path) -> bytes:
     return path.read_bytes()
 
 
-def decode(path: Path, content: bytes) -> tuple[str, str]:
-    """The text, and its encoding."""
+def _decode(path: Path, content: bytes) -> tuple[str, str]:
+    """The text, and its encoding if that is a guess."""
     import chardet
 
     encoding = chardet.detect(content, include_encodings=_ENCODINGS)["encoding"]
     if encoding and not content.startswith(_WORKBOOKS):
         with suppress(UnicodeDecodeError):
-            return content.decode(encoding), encoding
+            text = content.decode(encoding)
+            return text, "" if text.isascii() or encoding.lower().startswith("utf") else encoding
     raise GradewellError(f"{path} is not a text file that can be read. {SAVE_AS}")
 
 

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from grader.errors import GradewellError, Unreadable
-from grader.intake.attempt import FoundAttempt, named_after
+from grader.errors import GradewellError
+from grader.intake.attempt import FoundAttempt
 from grader.intake.files import NOTEBOOK, File, printable
 from grader.intake.times import UnclearTime, read_moment
 
@@ -37,15 +37,14 @@ def from_nbgrader(files: Sequence[File], given: int, topic: str) -> list[FoundAt
 def _nbgrader_root(files: Sequence[File], given: int, topic: str) -> tuple[str, ...] | None:
     notebooks = [file for file in files if file.suffix == NOTEBOOK]
     for file in files:
-        path = file.path
-        is_stamp = file.name == TIMESTAMP
+        path, is_stamp = file.path, file.name == TIMESTAMP
         # Two levels below some other `submitted`, alice/lwr.ipynb is still Alice's.
-        is_typical = is_stamp or (
-            notebooks == [file] and (topic in path[-2:-1] or not named_after(topic, file))
-        )
+        is_lone = notebooks == [file] and (topic in path[-2:-1] or not file.is_named_after(topic))
         if "submitted" in path[given - 1 : -3] and file.is_code:
             root = path[: path.index("submitted", given - 1) + 1]
-        elif (is_typical and path[-4:-3] == ("submitted",)) or (is_stamp and len(path) == given + 3):
+        elif ((is_stamp or is_lone) and path[-4:-3] == ("submitted",)) or (
+            is_stamp and len(path) == given + 3
+        ):
             root = path[:-3]  # one student's part of the tree was named, or the tree was renamed
         else:
             continue
@@ -60,7 +59,7 @@ def _assignment(handed: dict[str, dict[str, list[File]]], topic: str) -> str:
     fitting = [name for name in handed if name.casefold() == topic.casefold()] or [
         name
         for name, students in handed.items()
-        if any(named_after(topic, file) for own in students.values() for file in own)
+        if any(file.is_named_after(topic) for own in students.values() for file in own)
     ]
     if len(fitting) != 1:
         first = min(handed)
@@ -73,15 +72,10 @@ def _assignment(handed: dict[str, dict[str, list[File]]], topic: str) -> str:
 
 def _collected(student: str, assignment: str, files: Sequence[File]) -> FoundAttempt:
     own = [file for file in files if file.path != (TIMESTAMP,)]
-    attempt = FoundAttempt(
-        student, f"{student}/{assignment}", own, "nbgrader", ids={"id": student, "username": student}
-    )
-    for file in files:
-        if file.path == (TIMESTAMP,) and not file.refusal and file.size <= _MAX_TIMESTAMP:
-            try:
-                attempt.submitted = read_moment(file.read().decode("utf-8-sig", "replace"))
-            except (UnclearTime, Unreadable) as error:
-                attempt.notes = (f"{TIMESTAMP} was not used: {error}",)
+    ids = {"id": student, "username": student}
+    attempt = FoundAttempt(student, f"{student}/{assignment}", "", "nbgrader", ids, files=own)
+    for stamp in (file.peek(_MAX_TIMESTAMP) for file in files if file.path == (TIMESTAMP,)):
+        attempt = attempt.dated(stamp.decode("utf-8-sig", "replace"), TIMESTAMP)
     return attempt
 
 
@@ -124,4 +118,5 @@ def _submitters(folder: str, files: Sequence[File], entry: Any) -> Iterator[Foun
         ids = {key: value for key, value in [("id", student), ("number", number), ("email", email)] if value}
         if len(entry[":submitters"]) > 1:
             ids["group"] = folder
-        yield FoundAttempt(student, folder, files, "gradescope", name, ids, read_moment(entry[":created_at"]))
+        submitted = read_moment(entry[":created_at"])
+        yield FoundAttempt(student, folder, name, "gradescope", ids, submitted, files=files)

@@ -1,20 +1,15 @@
 """Read one student's files, within limits, and choose the one to grade."""
 
 import io
-import re
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
-import msgspec
-
 from grader.errors import Unreadable
-from grader.intake.attempt import named_after
 from grader.intake.downloads import original_name, students_among
-from grader.intake.files import NOTEBOOK, SCRIPT, ZIP, File, in_zip, open_zip
+from grader.intake.files import MAX_MEGABYTES, NOTEBOOK, SCRIPT, ZIP, File, in_zip, open_zip
+from grader.intake.notebooks import count_answers, modules_used, notebooks_run, text_of
 from grader.intake.submission import Work
 
-MAX_MEGABYTES = 100  # for one student, unpacked
 MAX_FILES = 2000
 MAX_NESTING = 3  # zips within zips
 _MAX_ENTRIES = 50_000  # in a student's zip, clutter included: listing them costs memory
@@ -30,24 +25,16 @@ class _Loaded(NamedTuple):
         return text_of(self.file, self.content)
 
 
-class _CellText(msgspec.Struct):
-    source: str | list[str] = ""
-
-
-class _NotebookText(msgspec.Struct):
-    cells: list[_CellText]
-
-
 def read_work(
     student: str,
     attempts: Sequence[Sequence[File]],
     topic: str,
     wanted: Collection[str],
     encoding: str,
-    megabytes: int | None = None,
+    megabytes: int = MAX_MEGABYTES,
 ) -> Work:
     """The last attempt's answers. Earlier attempts still lend their helpers and data."""
-    reader = _LimitedReader(encoding, megabytes or MAX_MEGABYTES)
+    reader = _LimitedReader(encoding, megabytes)
     files: list[_Loaded] = []
     for number, attempt in reversed(list(enumerate(attempts))):
         answered = any(read.file.suffix == NOTEBOOK for read in files)
@@ -133,17 +120,12 @@ def _choose(files: Sequence[_Loaded], topic: str, wanted: Collection[str]) -> _L
 def _best(candidates: Sequence[_Loaded], topic: str, wanted: Collection[str]) -> _Loaded:
     """The last attempt's file that answers the most. Helpers and stray scripts are not attempts."""
     texts = [(read, read.text) for read in candidates]
-    imported = {
-        name
-        for _read, text in texts
-        for line in re.findall(r"(?m)^[ \t]*(?:from|import|%run)[ \t]+(.+?)(?: import\b.*)?$", text)
-        for name in re.findall(r"\w+", line)
-    }
+    imported = {name for _read, text in texts for name in modules_used(text)}
     run = {name for read, text in texts for name in notebooks_run(text) - {read.file.name}}
     ranked = []
     for read, text in texts:
-        file, answers = read.file, _answers(text, wanted)
-        is_notebook, has_name = file.suffix == NOTEBOOK, named_after(topic, file)
+        file, answers = read.file, count_answers(text, wanted)
+        is_notebook, has_name = file.suffix == NOTEBOOK, file.is_named_after(topic)
         if is_notebook:
             stands_alone = not run & {file.name, original_name(file.name)}
         else:
@@ -157,31 +139,3 @@ def _best(candidates: Sequence[_Loaded], topic: str, wanted: Collection[str]) ->
             f"Keep only one, or name it {topic}{tied[0].file.suffix}."
         )
     return tied[0]
-
-
-def notebooks_run(text: str) -> set[str]:
-    """The names of the notebooks on `%run` lines."""
-    return set(re.findall(r"""(?m)^[ \t]*%run[ \t]+(?:-\w+ )*["']?(?:.*[/\\])?(.+?\.ipynb)""", text))
-
-
-def text_of(file: File, content: bytes) -> str:
-    """Enough of a file's text to rank it. Reading it properly is the loader's job."""
-    text = content.decode("utf-8-sig", "replace")
-    if file.suffix == NOTEBOOK:
-        with suppress(msgspec.DecodeError, RecursionError):
-            return "\n".join(
-                "".join(cell.source) for cell in msgspec.json.decode(text, type=_NotebookText).cells
-            )
-        return text.replace("\\n", "\n").replace('"', "\n")  # old or damaged: its lines are still in there
-    return text
-
-
-def _answers(text: str, wanted: Collection[str]) -> int:
-    """How many of the wanted names are given more than a stub has."""
-    answered = set()
-    for block in re.split(r"\n(?=[^\s#)])", text):
-        if found := re.match(r"(?:def|class)[ \t]+(\w+)|(\w+)[ \t]*=(?![ \t]*(?:None\b|\.\.\.))", block):
-            is_stub = re.search(r"(?m)NotImplementedError|^[ \t]+(pass|\.\.\.)[ \t\r]*$", block)
-            if not is_stub or re.search(r"(?m)^[ \t]+(return|yield)\b", block):
-                answered.add(found[1] or found[2])
-    return len(answered.intersection(wanted))

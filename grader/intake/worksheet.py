@@ -1,4 +1,4 @@
-"""Moodle's grading worksheet, whose headings and statuses are in the language of whoever downloaded it."""
+"""Moodle's grading worksheet, whose headings are in the language of whoever downloaded it."""
 
 import re
 from collections.abc import Mapping
@@ -7,7 +7,6 @@ from grader.errors import GradewellError
 from grader.intake.tables import CsvTable, letters
 
 _STATUS = "status statut estado estat stato stan stav tila durum статус состояние 狀態 状态 ステータス 상태"
-_PARTS = re.compile(" [-–—] ")
 _NO = "no nein non não nee nie ne nej nei ei nem hayır tidak нет ні не 否 いいえ 아니오 아니요"
 
 
@@ -28,7 +27,7 @@ def worksheet_columns(table: CsvTable, found: Mapping[str, int]) -> dict[str, in
     submitted, graded = times
     places = [at for at in (submitted - 2, submitted - 3) if at > 2]
     maximum = next((at for at in places if _is_maximum(table.values(at))), None)
-    status = table.column(*map(letters, _STATUS.split()))
+    status = table.column(_STATUS)
     if maximum is None or status is None or identifiers[0] != 0 or status >= maximum - 1:
         lost = "Status" if status is None else "Maximum grade" if maximum is None else "Identifier"
         raise GradewellError(
@@ -65,19 +64,3 @@ def _is_maximum(values: list[str]) -> bool:
 
 def is_locked(changeable: str) -> bool:
     return letters(changeable) in _NO.split()
-
-
-def state(status: str) -> str:
-    """The submission's own state, from a status such as "Submitted for grading - 10 hours late"."""
-    return _PARTS.split(status)[0]
-
-
-def is_draft(status: str) -> bool:
-    """Of the states, only "Draft (not submitted)" has brackets, and its translations keep them."""
-    return bool(re.search("[(（]", state(status)))
-
-
-def extension(status: str) -> str:
-    """The date in "Extension granted until: ...", which is the only part of a status with a time of day."""
-    found = re.search(r"\d{4}.*\d[:.h]\d\d|\d:\d\d.*\d{4}", last := _PARTS.split(status)[-1])
-    return re.sub(r"^\D*[:：]", "", last).strip() if found else ""

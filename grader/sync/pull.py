@@ -2,16 +2,17 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from grader.errors import GradewellError
-from grader.intake.files import printable
+from grader.intake.files import MAX_MEGABYTES, printable
 from grader.intake.pulled import MANIFEST, PULLED, Learner, Pull, PulledFile, read_pull
-from grader.intake.work import MAX_FILES, MAX_MEGABYTES
+from grader.intake.work import MAX_FILES
 from grader.reports.publish import replacing
 from grader.sync.address import connect, plain_address
 from grader.sync.service import RemoteFile

@@ -6,9 +6,9 @@ from types import MappingProxyType
 
 from grader.errors import GradewellError
 from grader.gradebook.book import FILENAME
-from grader.gradebook.records import Student
 from grader.intake.matching import match
 from grader.intake.roster import Roster, read_roster
+from grader.intake.submission import Student
 from grader.reports.lms.columns import Column, find_column, grade_columns, titled
 from grader.reports.lms.entries import Entries
 from grader.reports.lms.export import Exported, check_target, written_whole
@@ -74,8 +74,8 @@ def _person(student: TermStudent, roster: Roster) -> Student:
         role: student.ids[role] for role in ("number", "username", "email") if role in student.ids
     }
     if roster.lms == "canvas" and "canvas" in student.ids:
-        return Student(student.student, student.name, "canvas", {"id": student.ids["canvas"]})
-    return Student(student.student, student.name, "term" if ids or student.name else "", ids)
+        return Student(student.student, "", student.name, "canvas", {"id": student.ids["canvas"]})
+    return Student(student.student, "", student.name, "term" if ids or student.name else "", ids)
 
 
 def _columns(

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from grader.errors import GradewellError
 from grader.gradebook.book import Gradebook
 from grader.gradebook.grading import record, record_lines, set_holds, set_lateness, unsearched
-from grader.gradebook.marking import comment_on_line, comments, conflicts, mark, merge, override
+from grader.gradebook.marking import Merged, comment_on_line, comments, conflicts, mark, merge, override
 from grader.gradebook.standing import TOTAL, Excerpt, Flag, Need, State
 from grader.intake.deadlines import Lateness
 from grader.results import Verdict
@@ -224,7 +224,7 @@ def test_marks_made_apart_are_merged_once_and_conflicts_are_shown(book, tmp_path
     assert [answer.score for answer in book.answers("why")] == [4, 2, 3]
     assert book.history("bob")[-1].by == "Lee"
     history = book.history("bob")
-    assert merge(book, tmp_path / "lee" / "gradebook.sqlite") == replace(merged, added=0)
+    assert merge(book, tmp_path / "lee" / "gradebook.sqlite") == Merged(0, merged.conflicts, ())
     assert book.history("bob") == history
 
 

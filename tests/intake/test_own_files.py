@@ -47,6 +47,11 @@ def test_a_helper_notebook_and_data_keep_their_paths(tmp_path, path):
     assert {found["ann"].filename: found["ann"].content, **found["ann"].extras} == OWN
 
 
+def test_a_script_that_is_named_by_itself_gets_the_data_that_it_mentions(tmp_path):
+    files = {"ann/lwr.py": "open('data/mine.txt')", "ann/data/mine.txt": b"1", "ann/diary.txt": b"2"}
+    assert works(tmp_path, files, "ann/lwr.py")["ann"].extras == {"data/mine.txt": b"1"}
+
+
 def test_an_earlier_attempt_lends_the_notebook_that_is_run(tmp_path):
     first = handed_in("moodle", MARA, {"draft.ipynb": DRAFT, "helpers.ipynb": DONE})
     files = {"1.zip": zipped(first), "2.zip": zipped(handed_in("moodle", MARA, {"hw.ipynb": MAIN}))}
