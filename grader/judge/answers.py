@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from grader.judge.reference import Reference
 
 Names = frozenset[str]
-Extent = Literal["slice", "no demos", "whole"]  # how much of the notebook runs
+Extent = Literal["slice", "no demos", "whole", "kernel"]  # how much of the notebook runs, and how
 
 
 class Answers:
@@ -55,7 +55,10 @@ class Answers:
         names = self.names(exercise)
         is_pure = self._shortcuts.shared_process and self.is_pure(exercise)
         program_for: Callable[[Names], Program]
-        if exercise.placed:
+        if extent == "kernel":
+            cells = self.source.in_kernel(self._until(exercise) if exercise.placed else None)
+            kind, program_for = "kernel", partial(self._same, cells)
+        elif exercise.placed:
             kind, program_for = "placed", partial(self._same, self._until(exercise))
         elif extent == "whole" or exercise.runs_inside or not self._shortcuts.slices:
             kind, program_for = "whole", partial(self._same, self._whole())

@@ -47,6 +47,8 @@ class ExerciseGrader:
             helped_first=any(failed[name] is Verdict.TIMED_OUT for name in helpers),
             trust_helped=lambda: not self._lender.has_lent_objects,  # those cannot be looked into
         )
+        if tried and self._passes_in_kernel(answers, tried):
+            return self.result({})
         if blank and not result.score:
             return self.result(dict.fromkeys(exercise.tests, blank))
         result = replace(result, helped_by=lent)
@@ -137,6 +139,15 @@ class ExerciseGrader:
         if session.failures or self.exercise in reference.needs_whole or not demos:
             return "whole"
         return None if set(answers.without_demos().steps) <= set(session.program.steps) else "no demos"
+
+    def _passes_in_kernel(self, answers: Answers, tried: Attempt) -> bool:
+        """Our run imitates a kernel and forgives some slips. Where that may have done harm, IPython tries."""
+        failures = next(iter(tried.values())).session.failures.values()
+        errors = {why.kinds[0] for why in failures if isinstance(why, Raised)} - {"NotImplementedError"}
+        may_differ = errors or (not answers.is_pure(self.exercise) and answers.source.may_notice_a_kernel)
+        if not may_differ or any(failed.limit for failed in tried.values()):
+            return False
+        return not self._attempt(answers, (), "kernel")
 
     def _helpers(self, answers: Answers, failed: Mapping[str, Verdict]) -> Helpers:
         if not (failed and self._reference.topic.settings.follow_through):

@@ -6,18 +6,24 @@ from collections.abc import Callable, Iterable, Iterator
 
 from grader.loading.lexing import MAGIC, logical_lines
 
-SHELL_COMMAND = "_shell_command_left_out"  # what is called in the place of `!unzip data.zip`
-NEWER_SYNTAX = "_needs_a_newer_python"  # and in the place of an expression that this Python cannot parse
-TYPE_HINT = "_type_hint"  # and on the text of a type hint
+# The loader adds calls of these names to the code, and the workspace defines them.
+LEFT_OUT = "_magic_left_out"  # for a magic that seldom changes a value, such as `%load_ext`
+SHELL_COMMAND = "_shell_command_left_out"  # for `!unzip data.zip`
+NEWER_SYNTAX = "_needs_a_newer_python"  # for an expression that this Python cannot parse
+TYPE_HINT = "_type_hint"  # on the text of a type hint
+RUN_CELL = "_run_cell_in_ipython"  # for all of a cell
 
 _MAX_LINE = 2000  # the transformer is quadratic in a line's length
 _RUNS_ITS_CODE = r"(?:time|prun)\b|capture(?: +--[\w-]+)* *+(?![^\n])"
 _CHANGES_NO_VALUE = re.compile(
-    r"%(?:matplotlib|config|(?:re)?load_ext|autoreload|aimport|pip|conda|pinfo2?)\b"
-    r"|%%(?:timeit(?!.* -o)|html|javascript|js|latex|markdown|svg)\b"
+    r"%(?:matplotlib|config +Inline|pip|conda|pinfo2?\b)|%%(?:html|javascript|js|latex|markdown|svg)\b"
     r"|!+ *(?:\S*pip3?|conda|\S+ -m pip|ls|pwd|cat|head|tail|wc)\b(?!.*[^\w\"'=]>)",
     re.IGNORECASE,
 )
+_SELDOM_CHANGES_A_VALUE = re.compile(r"%(?:config|(?:re)?load_ext|autoreload|aimport)\b|%%timeit(?!.* -o)")
+_WITHOUT_PERCENT = re.compile(
+    r"\s*+(?:run|cd) ++[\w.'\"][^\n]*+\s*+"
+)  # IPython takes it if alone in its cell
 _SHELL = re.compile(r"!|%(?:mkdir|cp|mv|rm)\b|%%(?:bash|sh|script|shell)\b")
 _CELL_MAGIC = re.compile(rf"\s*+(%%(?!{_RUNS_ITS_CODE})\w[^\n]*+)\n?")
 _PROMPT = re.compile(r"\s*+(?:>>> |In \[\d+\]: )")
@@ -36,6 +42,8 @@ def translate(cell: str) -> str:
         body = cell[magic.end() :].removesuffix("\n") + "\n"
         call = f"get_ipython().run_cell_magic({name!r}, {line!r}, {body!r})"
         return "\n" * cell.count("\n", 0, magic.start(1)) + call
+    if _WITHOUT_PERCENT.fullmatch(cell):
+        cell = re.sub(r"(?=\S)", "%", cell, count=1)
     if _PROMPT.match(cell):
         cell = re.sub(r"(?m)^(?:>>>|\.\.\.|In \[\d+\]:| ++\.\.\.+:)(?: |$)", "", cell)
     lines = _dedented(cell[start:end] for start, end in logical_lines(cell))
@@ -125,6 +133,8 @@ def _without_ipython(magic: str) -> str | None:
     """Nearly every notebook has one of these, and importing IPython would double the time to grade a file."""
     if _CHANGES_NO_VALUE.match(magic):
         return ""
+    if _SELDOM_CHANGES_A_VALUE.match(magic):
+        return f"{LEFT_OUT}()"
     if folder := re.fullmatch(r"[!%] *mkdir +(?:-p +)?(\w[\w./-]*)\s*", magic):
         return f"__import__('os').makedirs({folder[1]!r}, exist_ok=True)"
     return f"{SHELL_COMMAND}()" if _SHELL.match(magic) else None

@@ -28,7 +28,7 @@ _NOT_PURE = re.compile(
 )
 _NOT_PURE_BUILTINS = {"open", "input", "getattr", "setattr", "delattr", "vars", "__import__"}
 _REFLECTION = {"exec", "eval", "globals", "get_ipython", "__builtins__", "_", "__", "___", "Out"}
-_NAMESPACES = re.compile(r"sys\.modules|\.__globals__|\.f_globals")
+_NAMESPACES = re.compile(r"sys\.modules|\.__globals__|\.f_globals|mock\.patch")
 _PLOT_METHOD = re.compile(r"\.(?:plot|hist|boxplot)\b")
 _DRAWING = {"matplotlib", "mpl_toolkits", "seaborn", "plotly", "IPython"}
 
@@ -46,6 +46,7 @@ class Slicer:
         self.binders: dict[str, list[int]] = defaultdict(list)
         self._imported: dict[str, set[str]] = defaultdict(set)  # the dotted names that a name may stand for
         self.mutable = {OUTSIDE}  # the names that may hold more than a definition, a library or a constant
+        self._functions = {statement.defines for statement in statements}
         changed = {name for statement in statements for name in statement.names.changes}
         for position, statement in enumerate(statements):
             names = statement.names
@@ -132,6 +133,10 @@ class Slicer:
         goes_outside = self._imports_own(names) or (touches_data and self._goes_outside(names))
         return names.mentions | {OUTSIDE} if goes_outside else names.mentions
 
+    def _calls(self, names: Names) -> set[str]:
+        """A function that is passed on may be called, as an animation's is."""
+        return names.calls | (names.reads & self._functions)
+
     def _imports_own(self, names: Names) -> bool:
         return any(package(module) in self._own_modules for module in names.imports)
 
@@ -161,7 +166,10 @@ class Slicer:
         drawing.update(name for name, each in self._imported.items() if set(map(package, each)) <= _DRAWING)
         for name, positions in self.binders.items():
             made = [self._statements[position] for position in positions]
-            if all(not each.holds_code and each.names.calls and each.names.calls <= drawing for each in made):
+            if all(
+                not each.holds_code and self._calls(each.names) <= drawing and each.names.calls
+                for each in made
+            ):
                 drawing.add(name)
         return drawing
 
@@ -176,7 +184,7 @@ class Slicer:
             names = statement.names
             draws = bool(names.calls & self._drawing) and names.binds | names.changes <= self._drawing
             goes_outside = self._goes_outside(names) or self._imports_own(names)
-            draws &= names.calls <= self._drawing | self._libraries
+            draws &= self._calls(names) <= self._drawing | self._libraries
             draws |= has_plot_method(names) and not (
                 names.binds or names.calls - names.changes or has_own_plot
             )
@@ -212,6 +220,6 @@ class Slicer:
         return any(
             (names.mentions & _REFLECTION | names.reads & {"locals", "vars"}) - self.defined
             or not {"__main__", "builtins"}.isdisjoint(map(package, names.imports))
-            or any(map(_NAMESPACES.search, names.dotted))
+            or any(map(_NAMESPACES.search, names.dotted | names.imports))
             for names in (statement.names for statement in self._statements)
         )

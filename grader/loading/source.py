@@ -1,5 +1,6 @@
 """A submission's code: what it defines, where, and which statements to run."""
 
+import builtins
 import re
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import replace
@@ -10,7 +11,7 @@ from types import MappingProxyType
 from grader.errors import Unreadable
 from grader.i18n import _
 from grader.loading.document import Document
-from grader.loading.magics import SHELL_COMMAND
+from grader.loading.magics import RUN_CELL, SHELL_COMMAND
 from grader.loading.modules import Modules
 from grader.loading.names import package
 from grader.loading.parsing import Fault
@@ -18,12 +19,14 @@ from grader.loading.passages import SELF_CHECK, Passage, added_passage, read_pas
 from grader.loading.places import grade_id
 from grader.loading.program import Program, Step
 from grader.loading.slicer import Slicer, has_plot_method
-from grader.loading.statements import Statement
+from grader.loading.statements import Statement, analyse
 from grader.results import Place
 
 __all__ = ["SELF_CHECK", "Source"]
 
 _SELF_CHECK_NAMES = {"check", "submit"}
+_GIVEN = {*vars(builtins), *_SELF_CHECK_NAMES, "display"} - {"_", "__IPYTHON__", "get_ipython"}
+_NOTICES_A_KERNEL = re.compile(r"except\b|suppress|asyncio|__file__|_repr_[a-z]|(?i:ipy(?!thon\.display))")
 
 
 class Source:
@@ -79,6 +82,40 @@ class Source:
             and not any(grade_id(step.passage.cells[0]) == label for label in without)
         ]
         return self._program(steps, set(), is_whole=True)
+
+    def in_kernel(self, program: Program | None = None) -> Program:
+        """For IPython's own shell to run: all the cells, or those that `program` has a statement of."""
+        wanted = {id(step.passage) for step in program.steps} if program else set(map(id, self._passages))
+        first, cells = self._kernel_steps
+        steps = (*first, *(step for step in cells if id(step.passage) in wanted))
+        modules = (program or self._program(self.steps, set())).modules | {"IPython.core.interactiveshell"}
+        return Program(steps, frozenset(), modules, is_whole=True)
+
+    @cached_property
+    def _kernel_steps(self) -> tuple[list[Step], list[Step]]:
+        """Those that start the shell, and one for each cell."""
+        setup = "from IPython import get_ipython\n" + "del __file__\n" * (not self.document.is_script)
+        if any(SELF_CHECK in cell.source for cell in self.document.cells):
+            setup += "check = submit = lambda *args, **options: None"
+        start = added_passage(setup)
+        [run_cell] = analyse(f"{RUN_CELL}()").statements
+        cells = [Step(position, run_cell, passage) for position, passage in enumerate(self._passages)]
+        return [Step(-1, statement, start) for statement in start.analysis.statements], cells
+
+    @cached_property
+    def may_notice_a_kernel(self) -> bool:
+        """Whether IPython may run it otherwise than we do, even if no statement fails.
+
+        It may if the code has a syntax error, reads a name that only IPython or a magic could have bound,
+        catches errors (a missing file's, say), or asks where it is being run.
+        """
+        read = set().union(*(step.names.reads | step.names.reads_later for step in self.steps))
+        texts = [*(each.text for each in self._passages), *map(self._modules.text, self._modules.paths)]
+        return (
+            any(passage.analysis.faults for passage in self._passages)
+            or not read <= self.defined | _GIVEN
+            or any(map(_NOTICES_A_KERNEL.search, texts))
+        )
 
     def makers(self, names: Iterable[str]) -> list[Step]:
         """The statements that work on the data that `names` are made from, or that they read when called."""

@@ -1,6 +1,6 @@
 """The namespace that a program's steps run in: what a kernel would offer them, without the kernel.
 
-This runs in the sandboxed child. IPython itself is started only for a magic that needs it.
+This runs in the sandboxed child.
 """
 
 import builtins
@@ -8,21 +8,23 @@ import linecache
 import os
 import random
 import sys
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from importlib import import_module
+from inspect import CO_COROUTINE
 from types import CodeType, ModuleType
 from typing import Any, NoReturn
 
 import numpy as np
 
-from grader.loading.magics import NEWER_SYNTAX, SHELL_COMMAND, TYPE_HINT
+from grader.loading.kernel import Kernel, start_shell
+from grader.loading.magics import LEFT_OUT, NEWER_SYNTAX, RUN_CELL, SHELL_COMMAND, TYPE_HINT
 from grader.values.figures import close_figures
 
-_CO_COROUTINE = 0x80  # inspect.CO_COROUTINE, without the cost of importing inspect
 _REAL_INPUT = builtins.input
 _STARTS_TASKS = {"create_task", "ensure_future", "gather"}
+_LATEST_OUTPUTS = ("_", "__", "___")
 
 
 class NewerSyntax(SyntaxError):
@@ -32,24 +34,30 @@ class NewerSyntax(SyntaxError):
 class Workspace:
     def __init__(self, folders: tuple[str, ...] = (), seed: int | dict[str, int] | None = None) -> None:
         """Modules from `folders` are the notebook's own. `seed` is set before every cell, as Otter does."""
-        self.module = ModuleType("__main__")
-        self.names: dict[str, Any] = vars(self.module)
-        self.names.update(
-            __file__="submission.py", display=_display, input=_input, Out={}, _="", __="", ___=""
-        )
-        self.names |= {"get_ipython": lambda: self._shell, SHELL_COMMAND: _nothing, NEWER_SYNTAX: _too_new}
-        self.names[TYPE_HINT] = self._hint
-        self.names["In"] = self._inputs = [""]
         self._folders, self._seed = folders, seed
         self._own_modules: list[ModuleType] = []
-        self._callables: dict[str, Any] = {}
+        self._callables: dict[str, Any] = {}  # the last one that each name had
         self._stdout: Any = None  # where the notebook has sent its output, if it has
+        self._inputs = [""]
         self._shown: list[Any] = ["", "", ""]
+        self._hooks = {  # what the loader's own additions to the code call
+            LEFT_OUT: _nothing,
+            SHELL_COMMAND: _nothing,
+            NEWER_SYNTAX: _too_new,
+            TYPE_HINT: self._hint,
+            RUN_CELL: lambda: self._loop.run_until_complete(self._kernel.run_cell(self._inputs[-1])),
+        }
+        self.module = ModuleType("__main__")
+        self.names: dict[str, Any] = vars(self.module)
+        self.names.update(self._hooks, __builtins__=builtins, __file__="submission.py")
+        self.names.update(get_ipython=lambda: self._shell, display=display, input=_input)
+        self.names.update(In=self._inputs, Out={}, _="", __="", ___="")
 
     def start_cell(self, filename: str, text: str) -> None:
         """Do what a kernel does between cells, and let `inspect.getsource` find this one."""
         linecache.cache[filename] = (len(text), None, text.splitlines(keepends=True), filename)
         self._inputs.append(text)
+        self.names.update(self._hooks)  # `%reset` removes them
         for folder in self._folders:
             sys.path_importer_cache.pop(folder, None)  # the last cell may have written a module
         if "get_ipython" in text or "display_id" in text:
@@ -57,24 +65,16 @@ class Workspace:
         close_figures()
         self._reseed()
 
-    def _reseed(self) -> None:
-        if isinstance(self._seed, dict):  # the notebook seeds its own generators from these variables
-            self.names.update(self._seed)
-        elif self._seed is not None:
-            np.random.seed(self._seed)
-            random.seed(self._seed)
-
     def run(self, code: CodeType, output_number: int = 0) -> None:
         """Run one step, and keep its value as `Out[output_number]`. It raises what the statement raises."""
         main, loaded = sys.modules["__main__"], len(sys.modules)
         usual, sys.stdout = sys.stdout, self._stdout or sys.stdout
         sys.modules["__main__"] = self.module  # where pickle and dataclasses look for a notebook's classes
         try:
-            value = self._evaluate(code)
+            with _show_closing_figures():
+                value = self._evaluate(code)
             if output_number and value is not None:
                 self._show(value, output_number)
-            if "show" in code.co_names:  # a kernel's plt.show() closes what it has shown
-                close_figures()
         finally:
             sys.modules["__main__"] = main
             self._stdout, sys.stdout = None if type(sys.stdout) is type(usual) else sys.stdout, usual
@@ -101,6 +101,13 @@ class Workspace:
             for names in (self.names, *self.homes(name)):
                 names[name] = value
 
+    def _reseed(self) -> None:
+        if isinstance(self._seed, dict):  # the notebook seeds its own generators from these variables
+            self.names.update(self._seed)
+        elif self._seed is not None:
+            np.random.seed(self._seed)
+            random.seed(self._seed)
+
     def _hint(self, text: str) -> Any:
         with suppress(Exception):
             return eval(text, self.names)
@@ -108,52 +115,36 @@ class Workspace:
 
     def _evaluate(self, code: CodeType) -> Any:
         """A kernel runs cells in its event loop, so they can await, and can start tasks."""
-        if not (code.co_flags & _CO_COROUTINE or _STARTS_TASKS.intersection(code.co_names)):
+        if not (code.co_flags & CO_COROUTINE or _STARTS_TASKS.intersection(code.co_names)):
             return eval(code, self.names)
 
         async def statement() -> Any:
             value = eval(code, self.names)
-            return await value if code.co_flags & _CO_COROUTINE else value
+            return await value if code.co_flags & CO_COROUTINE else value
 
         return self._loop.run_until_complete(statement())
-
-    @cached_property
-    def _loop(self) -> Any:
-        import asyncio
-
-        return asyncio.new_event_loop()
 
     def _show(self, value: Any, number: int) -> None:
         if type(value).__module__ == "__main__":  # only the student's own __repr__ might do more than show
             repr(value)
         self.names[f"_{number}"] = self.names["Out"][number] = value
-        latest = ("_", "__", "___")
-        if all(self.names.get(name) is shown for name, shown in zip(latest, self._shown, strict=True)):
+        if all(
+            self.names.get(name) is shown for name, shown in zip(_LATEST_OUTPUTS, self._shown, strict=True)
+        ):
             self._shown = [value, *self._shown[:2]]  # unless the student has taken these names over
-            self.names.update(zip(latest, self._shown, strict=True))
+            self.names.update(zip(_LATEST_OUTPUTS, self._shown, strict=True))
+
+    @cached_property
+    def _loop(self) -> Any:
+        return import_module("asyncio").new_event_loop()
 
     @cached_property
     def _shell(self) -> Any:
-        from IPython.core.interactiveshell import InteractiveShell
-        from traitlets.config import Config
+        return start_shell(self.module)
 
-        def reraise(*_args: Any, **_options: Any) -> NoReturn:
-            raise
-
-        kept, hooks = dict(self.names), (sys.excepthook, sys.modules["__main__"])
-        config = Config(HistoryManager={"enabled": False}, IPKernelApp={})
-        kind: Any = type(
-            "ZMQInteractiveShell", (InteractiveShell,), {}
-        )  # how code tells that it is in Jupyter
-        make = (
-            kind if InteractiveShell.initialized() else kind.instance
-        )  # the judge may itself be in a kernel
-        shell = make(config=config, user_module=self.module, ipython_dir=_ipython_folder())
-        shell.system = shell.enable_gui = _nothing
-        shell.showtraceback = reraise
-        self.names.update(kept)
-        sys.excepthook, sys.modules["__main__"] = hooks
-        return shell
+    @cached_property
+    def _kernel(self) -> Kernel:
+        return Kernel(self._shell)
 
 
 def modules_from(folders: tuple[str, ...], names: Iterable[str]) -> dict[str, ModuleType]:
@@ -167,23 +158,30 @@ def modules_from(folders: tuple[str, ...], names: Iterable[str]) -> dict[str, Mo
     return {name: sys.modules[name] for name in names if name != "__main__" and is_inside(sys.modules[name])}
 
 
-def _ipython_folder() -> str:
-    return os.path.abspath(os.path.expanduser("~/.ipython"))
+def display(*values: object, **options: Any) -> Any:
+    if options:
+        return import_module("IPython.display").display(*values, **options)
+    for value in values:
+        print(repr(value))
 
 
-def _nothing(*_args: object, **_options: object) -> None:
+@contextmanager
+def _show_closing_figures() -> Iterator[None]:
+    """A kernel's `plt.show()` closes the figures that it has shown."""
+    pyplot = vars(sys.modules["matplotlib.pyplot"]) if "matplotlib.pyplot" in sys.modules else {}
+    show, pyplot["show"] = pyplot.get("show"), lambda *_block, **_options: close_figures()
+    try:
+        yield
+    finally:
+        pyplot["show"] = show
+
+
+def _nothing() -> None:
     pass
 
 
 def _too_new() -> NoReturn:
     raise NewerSyntax(f"it needs a newer Python than {sys.version_info.major}.{sys.version_info.minor}")
-
-
-def _display(*values: object, **options: Any) -> Any:
-    if options:
-        return import_module("IPython.display").display(*values, **options)
-    for value in values:
-        print(repr(value))
 
 
 def _input(prompt: object = "") -> str:

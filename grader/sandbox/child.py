@@ -1,5 +1,6 @@
 """The life of the process that runs a student's code."""
 
+import builtins
 import math
 import os
 import site
@@ -13,6 +14,7 @@ from typing import NoReturn
 
 import numpy as np
 
+from grader.loading.workspace import display
 from grader.sandbox import files
 from grader.sandbox.channel import Channel, link_to_parent
 from grader.sandbox.rpc import RpcServer
@@ -21,6 +23,7 @@ from grader.sandbox.rpc import RpcServer
 def prepare() -> None:
     """What every child wants, done once in the process that it is forked from."""
     site.setquit()
+    vars(builtins)["display"] = display  # in a kernel, the student's modules have it too
     _restore_numpy_names()
     # A ThreadPool asks for a lock between processes, which the sandbox would refuse.
     BaseContext.Lock = lambda _self: threading.Lock()  # type: ignore[method-assign, assignment, return-value]

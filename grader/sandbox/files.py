@@ -8,6 +8,8 @@ import shutil
 import sys
 from typing import Any
 
+from grader.loading.kernel import Kernel
+
 _open, _exists, _chmod = builtins.open, os.path.exists, os.chmod
 _folder = ""
 
@@ -26,7 +28,7 @@ def enter(folder: str) -> None:
 
 def _namesake(path: Any) -> str | None:
     """The one file in the folder that has this path's name, as for "/content/drive/MyDrive/hw/p.csv"."""
-    if not (_folder and isinstance(path, str | os.PathLike)):
+    if Kernel.has_started or not (_folder and isinstance(path, str | os.PathLike)):
         return None
     name = re.split(r"[\\/]", os.fsdecode(path))[-1]
     found = [os.path.join(folder, name) for folder, _, names in os.walk(_folder) if name in names]
