@@ -26,11 +26,11 @@ def versions() -> dict[str, str]:
     return found
 
 
-def require_same(ours: Mapping[str, str], theirs: Mapping[str, str]) -> None:
-    for name in (name for name in ours if theirs[name] != ours[name]):
-        raise GradewellError(
-            f"{name} is {theirs[name]} there and {ours[name]} here. Install the same on every machine."
-        )
+def require_same(ours: Mapping[str, str], theirs: Mapping[str, str], where: str = "") -> None:
+    for name, version in ours.items():
+        if theirs[name] != version:
+            advice = "Install the same on every machine."
+            raise GradewellError(f"{where}{name} is {theirs[name]} there and {version} here. {advice}")
 
 
 @dataclass(frozen=True)

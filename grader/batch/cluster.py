@@ -16,7 +16,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from grader.batch.bundle import TopicBundle, require_same
-from grader.batch.pool import Task
+from grader.batch.pool import DIED, Task
 from grader.batch.worker import Worker
 from grader.errors import GradewellError, NeedsAttention
 from grader.hosts import is_loopback
@@ -31,6 +31,7 @@ except ImportError:
 
 _AHEAD = 3  # submissions under way for each of the workers' threads
 _MAX_BYTES = 256 * 2**20  # and their total size, which both we and the scheduler hold
+_RECOUNT_SECONDS = 1
 _CARRY_ON = "What was graded is kept: run the same command to carry on."
 _LOST = f"The connection to the scheduler was lost. {_CARRY_ON}"
 
@@ -39,71 +40,62 @@ class _ClusterPool:
     """Dask itself hands a lost worker's submissions to another."""
 
     def __init__(self, client: Any, name: str) -> None:
-        self.client, self.name = client, name
-        self.holding: dict[distributed.Future[Any], Task] = {}
-        self._done: SimpleQueue[tuple[distributed.Future[Any], Any]] = SimpleQueue()
+        self._client, self._name = client, name
+        self._tasks: dict[Any, Task] = {}  # by future
+        self._done: SimpleQueue[tuple[Any, Any]] = SimpleQueue()
         self._patience = float(parse_timedelta(dask.config.get("distributed.comm.timeouts.connect")))
-        self._threads = self._bytes = 0
-        self._counted = self._last_manned = time.monotonic()
+        self._had_workers = time.monotonic()
         self._count_threads()
 
     @property
-    def is_busy(self) -> bool:
-        return bool(self.holding)
-
-    @property
     def has_room(self) -> bool:
-        return len(self.holding) < _AHEAD * max(self._threads, 1) and self._bytes < _MAX_BYTES
-
-    @property
-    def has_result(self) -> bool:
-        return not self._done.empty()
+        size = sum(len(task.pickled) for task in self._tasks.values())
+        return len(self._tasks) < _AHEAD * max(self._threads, 1) and size < _MAX_BYTES
 
     def give(self, task: Task) -> None:
-        future = self.client.submit(_run, self.name, task.pickled, pure=False)
-        self.holding[future] = task
-        self._bytes += len(task.pickled)
-        self.client.loop.add_callback(self._fetch, future)
+        future = self._client.submit(_run, self._name, task.pickled, pure=False)
+        self._tasks[future] = task
+        self._client.loop.add_callback(self._fetch, future)
 
-    def take(self) -> tuple[Task, bytes | None]:
-        """The reply is None where the judge died, or took several of Dask's workers with it."""
-        future, reply = self._wait()
-        task = self.holding.pop(future)
-        self._bytes -= len(task.pickled)
-        if reply is None or isinstance(reply, distributed.KilledWorker):
-            return task, None
-        if isinstance(reply, Exception) and future.status != "error":
-            raise NeedsAttention(_LOST)
-        if isinstance(reply, Exception):
-            raise NeedsAttention(f"A worker failed: {_one_line(reply)}. {_CARRY_ON}")
-        if isinstance(error := pickle.loads(reply[1]), Exception):
-            kind = type(error) if isinstance(error, GradewellError) else NeedsAttention
-            raise kind(f"On the worker {reply[0]}: {error}")
-        return task, reply[1]
+    def take(self, block: bool) -> tuple[Task, Any] | None:
+        while self._tasks and (block or not self._done.empty()):
+            if time.monotonic() - self._counted > _RECOUNT_SECONDS:
+                self._count_threads()
+            with suppress(Empty):
+                future, outcome = self._done.get(timeout=_RECOUNT_SECONDS)
+                return self._tasks.pop(future), _reply(future, outcome)
+        return None
 
-    async def _fetch(self, future: "distributed.Future[Any]") -> None:
+    async def _fetch(self, future: Any) -> None:
         """Dask's `as_completed` would log a failed fetch, and leave us waiting for it."""
         try:
             self._done.put((future, await future))
         except Exception as error:
             self._done.put((future, error))
 
-    def _wait(self) -> Any:
-        while True:
-            if time.monotonic() - self._counted > 1:
-                self._count_threads()
-            with suppress(Empty):
-                return self._done.get(timeout=1)
-
     def _count_threads(self) -> None:
         """Workers come and go. With none, wait as long as Dask waits for a connection."""
-        if self.client.status != "running":
+        if self._client.status != "running":
             raise NeedsAttention(_LOST)
-        self._threads, self._counted = sum(self.client.nthreads().values()), time.monotonic()
+        self._threads, self._counted = sum(self._client.nthreads().values()), time.monotonic()
         if self._threads:
-            self._last_manned = self._counted
-        elif self._counted - self._last_manned > self._patience:
+            self._had_workers = self._counted
+        elif self._counted - self._had_workers > self._patience:
             raise NeedsAttention(f"The cluster has no workers. Start one with 'dask worker'. {_CARRY_ON}")
+
+
+def _reply(future: Any, outcome: Any) -> Any:
+    """`outcome` is what `_run` returned, or the exception that Dask gave in its place."""
+    if outcome is None or isinstance(outcome, distributed.KilledWorker):
+        return DIED
+    if isinstance(outcome, Exception):
+        failed = f"A worker failed: {_one_line(outcome)}. {_CARRY_ON}"
+        raise NeedsAttention(failed if future.status == "error" else _LOST)
+    address, pickled = outcome
+    if isinstance(reply := pickle.loads(pickled), Exception):
+        is_refusal = isinstance(reply, GradewellError) and not isinstance(reply, NeedsAttention)
+        raise (GradewellError if is_refusal else NeedsAttention)(f"On the worker {address}: {reply}")
+    return reply
 
 
 @contextmanager
@@ -152,7 +144,8 @@ def _connect(address: str) -> Any:
     try:
         client.__init__(address, set_as_default=False, direct_to_workers=False)
     except Exception as error:  # Dask has no class of its own for a bad address or certificate
-        client.close()
+        with suppress(AttributeError):  # it failed before it had anything to close
+            client.close()
         raise GradewellError(f"No Dask scheduler could be reached at {address}: {_one_line(error)}") from None
     return client
 
@@ -164,10 +157,7 @@ def _require_same_dask(found: Mapping[str, Any]) -> None:
 
     workers = {f"the worker {address}": each for address, each in found["workers"].items()}
     for who, machine in {"the scheduler": found["scheduler"], **workers}.items():
-        try:
-            require_same(essentials(found["client"]), essentials(machine))
-        except GradewellError as error:
-            raise GradewellError(f"On {who}: {error}") from None
+        require_same(essentials(found["client"]), essentials(machine), f"On {who}: ")
 
 
 @contextmanager

@@ -25,6 +25,7 @@ R = TypeVar("R")
 TRIES = 2  # how many workers may die over one task before it is given up
 _AHEAD = 16  # tasks that a worker holds, so that it need not wait while we write reports
 _AHEAD_BYTES = 16 * 2**20
+DIED = object()  # in the place of a reply
 
 
 @dataclass(eq=False)
@@ -36,20 +37,12 @@ class Task:
 
 class Pool(Protocol):
     @property
-    def is_busy(self) -> bool:
-        """Whether it holds any task."""
-
-    @property
     def has_room(self) -> bool: ...
-
-    @property
-    def has_result(self) -> bool:
-        """Whether `take` would return at once."""
 
     def give(self, task: Task) -> None: ...
 
-    def take(self) -> tuple[Task, bytes | None]:
-        """A task with its reply, which is None where the worker died over it."""
+    def take(self, block: bool) -> tuple[Task, Any] | None:
+        """A finished task with its reply. None if it holds no task or, without `block`, none is finished."""
 
 
 def cores() -> int:
@@ -100,16 +93,16 @@ class Dispatcher:
         while True:
             while pool.has_room and (task := again.popleft() if again else next(tasks, None)):
                 pool.give(task)
-            if not (pool.is_busy if wait else pool.has_result):
+            if not (finished := pool.take(wait)):
                 return
-            task, reply = pool.take()
-            task.deaths += reply is None
-            if reply is None and task.deaths < TRIES:
+            task, reply = finished
+            if isinstance(reply, Exception):
+                raise reply
+            task.deaths += reply is DIED
+            if reply is DIED and task.deaths < TRIES:
                 again.append(task)
-            elif isinstance(result := pickle.loads(reply) if reply else None, Exception):
-                raise result
             else:
-                yield task.item, result
+                yield task.item, None if reply is DIED else reply
 
 
 class LocalPool:
@@ -119,53 +112,43 @@ class LocalPool:
         judge.prepare()
         self._judge, self._jobs = judge, jobs
         self._tasks: dict[Worker, deque[Task]] = {}
-        self._cores: dict[Worker, set[int]] = {}
-
-    @property
-    def is_busy(self) -> bool:
-        return any(self._tasks.values())
 
     @property
     def has_room(self) -> bool:
         return len(self._tasks) < self._jobs or any(map(_has_room, self._tasks.values()))
 
-    @property
-    def has_result(self) -> bool:
-        return any(tasks and worker.link.poll() for worker, tasks in self._tasks.items())
-
     def give(self, task: Task) -> None:
         if len(self._tasks) < self._jobs and all(self._tasks.values()):
-            self._start()
+            self._tasks[self._new_worker()] = deque()
         worker, tasks = min(self._tasks.items(), key=lambda each: (not _has_room(each[1]), len(each[1])))
         tasks.append(task)
         worker.give(task.pickled)
 
-    def take(self) -> tuple[Task, bytes | None]:
-        ready = wait([worker.link for worker, tasks in self._tasks.items() if tasks])
-        worker = min(
-            (each for each in self._tasks if each.link in ready), key=lambda each: len(self._tasks[each])
-        )
-        task, reply = self._tasks[worker].popleft(), worker.take()
-        if reply is None:
-            worker.stop()
-            self._cores.pop(worker, None)
-            for unstarted in self._tasks.pop(worker):
-                self.give(unstarted)
-        return task, reply
+    def take(self, block: bool) -> tuple[Task, Any] | None:
+        busy = [worker for worker, tasks in self._tasks.items() if tasks]
+        ready = wait([worker.link for worker in busy], None if block and busy else 0)
+        if not ready:
+            return None
+        worker = min((each for each in busy if each.link in ready), key=lambda each: len(self._tasks[each]))
+        task = self._tasks[worker].popleft()
+        if reply := worker.take():
+            return task, pickle.loads(reply)
+        worker.stop()
+        for unstarted in self._tasks.pop(worker):
+            self.give(unstarted)
+        return task, DIED
 
     def close(self) -> None:
         for worker in self._tasks:
             worker.stop()
 
-    def _start(self) -> None:
+    def _new_worker(self) -> Worker:
         if not can_fork():
-            self._tasks[Worker.launch(partial(Judge, **self._judge.recipe))] = deque()
-            return
+            return Worker.launch(partial(Judge, **self._judge.recipe))
         allowed = os.sched_getaffinity(0)  # a worker and its children take turns, so one core suits them best
-        free = allowed.difference(*self._cores.values())
+        free = allowed.difference(*(worker.cores for worker in self._tasks))
         own = {min(free)} if self._jobs == len(allowed) and free else set()
-        worker = Worker.fork(self._judge, own, self._tasks)
-        self._tasks[worker], self._cores[worker] = deque(), own
+        return Worker.fork(self._judge, own, self._tasks)
 
 
 def _has_room(tasks: deque[Task]) -> bool:

@@ -28,13 +28,17 @@ from grader.sandbox.channel import link_to_parent, start_linked
 MakeJudge = Callable[[], AbstractContextManager[Judge]]
 
 _CLOSING_SECONDS = 5
+# Most of what it allocates is libraries, which stay, so it collects garbage less often.
+_BOOT = f"import gc; gc.set_threshold(5000); import {__name__} as worker; worker.main()"
 
 
 class Worker:
     """A task is a pickled `(function, item)`. Its reply is `function(judge, item)` or an error, pickled."""
 
-    def __init__(self, link: Connection, pid: int, folder: str, grace: float) -> None:
-        self.link, self._process, self._folder, self._grace = link, psutil.Process(pid), folder, grace
+    def __init__(self, link: Connection, pid: int, folder: str, cores: set[int], grace: float) -> None:
+        """`grace` is the time that it gets to close a judge of its own."""
+        self.link, self.cores = link, cores
+        self._process, self._folder, self._grace = psutil.Process(pid), folder, grace
 
     @classmethod
     def fork(cls, judge: Judge, cores: set[int], siblings: Iterable["Worker"]) -> "Worker":
@@ -54,17 +58,17 @@ class Worker:
         theirs.close()
         if server:
             server.control.close()
-        return cls(link, pid, folder, grace=0)
+        return cls(link, pid, folder, cores, grace=0)
 
     @classmethod
     def launch(cls, make_judge: MakeJudge) -> "Worker":
         """A fresh interpreter, which makes its own judge."""
         child, link = start_linked(
-            [sys.executable, "-P", "-c", f"import {__name__} as worker; worker.main()"],
+            [sys.executable, "-P", "-c", _BOOT],
             env={**os.environ, "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"},
             start_new_session=True,  # so that it outlives a killed parent just long enough to tidy up
         )
-        worker = cls(Connection(link.detach()), child.pid, _make_folder(), _CLOSING_SECONDS)
+        worker = cls(Connection(link.detach()), child.pid, _make_folder(), set(), _CLOSING_SECONDS)
         child.returncode = 0  # `stop` waits for it by its id
         worker.give(pickle.dumps((make_judge, worker._folder)))
         return worker

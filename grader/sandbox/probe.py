@@ -29,17 +29,27 @@ def peek(path):
 def readable(paths):
     return [succeeds(peek, path) for path in paths] + [succeeds(socket.socket)]
 """
+_WAYS_ON = """
+Any of these will do:
+  - install and start Docker or Podman: the 'grader' command then uses it by itself
+  - on Windows, WSL 2
+  - --trust-submissions, which keeps the time limits but lets the code do whatever you can do"""
 _FILES_PER_FOLDER = 5
 
 
-def no_isolation(reason: str) -> GradewellError:
-    return GradewellError(
-        f"Nothing was graded, because students' code cannot be isolated here. {reason}\n"
-        "Any of these will do:\n"
-        "  - install and start Docker or Podman: the 'grader' command then uses it by itself\n"
-        "  - on Windows, WSL 2\n"
-        "  - --trust-submissions, which keeps the time limits but lets the code do whatever you can do"
-    )
+class NotIsolated(GradewellError):
+    """Students' code would not be confined, so none of it is run."""
+
+    def __init__(self, cause: str, ways_on: str = "") -> None:
+        super().__init__(cause, ways_on)
+        self.cause, self.ways_on = cause, ways_on
+
+    def __str__(self) -> str:
+        return f"Nothing was graded, because {self.cause}{self.ways_on}"
+
+
+def no_isolation(reason: str) -> NotIsolated:
+    return NotIsolated(f"students' code cannot be isolated here. {reason}", _WAYS_ON)
 
 
 def _samples(path: Path) -> Iterator[Path]:
@@ -72,7 +82,7 @@ def probe(server: Forking, private: Iterable[Path]) -> None:
             if server.facts["user"]
             else "Move them out of Python's and the system's library folders."
         )
-        raise GradewellError(f"Nothing was graded, because students' code could read {names}. {remedy}")
+        raise NotIsolated(f"students' code could read {names}. {remedy}")
 
 
 def _attempt(server: Forking, routes: list[str]) -> list[bool]:

@@ -13,6 +13,7 @@ from grader.course.topic import Course, files_in
 from grader.errors import GradewellError
 from grader.gradebook.book import Gradebook
 from grader.i18n import _
+from grader.sandbox.probe import NotIsolated
 from grader.sandbox.sandbox import Sandbox
 from grader.site.people import People
 from grader.site.served import Options, ServedTopic
@@ -71,9 +72,8 @@ class Site:
         try:
             with closing(Sandbox(topic, [self.options.folder], trusted=False)) as sandbox:
                 sandbox.preload(())
-        except GradewellError as error:
-            reason = str(error).partition("\n")[0].replace("Nothing was graded", "The site cannot run")
-            raise GradewellError(reason) from None
+        except NotIsolated as error:
+            raise GradewellError(f"The site cannot run, because {error.cause}") from None
 
     def _look(self) -> None:
         self._try("", "policy", self._read_policy)

@@ -10,6 +10,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import dask.config
+import distributed
 import psutil
 import pytest
 from classroom import answers, make_course, results, scores
@@ -168,15 +169,13 @@ def test_what_a_killed_worker_or_judge_held_is_graded_again(troubled):
 
 
 def test_a_killed_command_leaves_no_topic_on_the_cluster(course, shared):
-    from distributed import Client
-
     write(course / "class", {f"{work.student}.ipynb": work.content for work in slow_works(60)})
     command = [sys.executable, "-m", "grader", "grade", "averages", "class", "--out", "out"]
     with subprocess.Popen([*command, "--cluster", shared.address], cwd=course, env=shared.env) as running:
         wait_until(lambda: list(shared.temp.glob("*/gradewell-topic-*/solutions")))
         running.kill()
     wait_until(lambda: not traces(shared))
-    with Client(shared.address, set_as_default=False) as client:
+    with distributed.Client(shared.address, set_as_default=False) as client:
         kept = client.run_on_scheduler(lambda dask_scheduler: list(dask_scheduler.worker_plugins))
     assert not [name for name in kept if "gradewell" in name]
 
@@ -219,6 +218,12 @@ def test_an_address_with_no_scheduler_gets_one_line(course):
         done = grade(course, "--cluster", address, through=grader, env=impatient)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert "No Dask scheduler could be reached" in done.stderr
+
+
+def test_faulty_settings_for_tls_get_one_line(course):
+    with dask.config.set({"distributed.comm.tls.min-version": "soon"}):
+        done = grade(course, "--cluster", "tls://127.0.0.1:0")
+    assert (done.returncode, done.stderr.count("\n"), "soon" in done.stderr) == (2, 1, True)
 
 
 @pytest.mark.parametrize(

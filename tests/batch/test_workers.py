@@ -1,10 +1,11 @@
 """The loss of a worker or of a sandbox server costs nobody a point."""
 
-import json
 from contextlib import suppress
+from importlib.metadata import files
 
 import psutil
 import pytest
+from classroom import scores as scores_in
 from pooling import grade_all
 from support import grader, write
 from tiny import SOLUTION, answer, course, topic
@@ -72,34 +73,22 @@ def double(x):
 
 
 def test_a_reference_that_has_started_openmp_does_not_hang_the_workers(tmp_path):
-    solution = """
-    from sklearn.cluster import KMeans
-    def f(x): return sorted(KMeans(2, n_init=1, random_state=0).fit(x).cluster_centers_[:, 0])
+    """It uses the library that scikit-learn's KMeans does, without the seconds that importing that takes."""
+    [library] = (file.locate() for file in files("scikit-learn") if file.name.startswith("libgomp"))
+    solution = f"""
+    import ctypes
+    def f():
+        threads = []
+        count = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(threads.append)
+        ctypes.CDLL({str(library)!r}).GOMP_parallel(count, None, 2, 0)
+        return len(threads)
     """
-    tests = """
-    def test_f(student, reference, rng):
-        x = rng.normal(size=(2000, 2))
-        assert student.f(x) == close(reference.f(x))
-    """
-    course(tmp_path, topic(solution, tests, **{"topic.toml": "seconds = 20"}))
-    write(tmp_path, {f"in/{name}.py": solution for name in "abc"})
-    done = grader(
-        "grade",
-        "tiny",
-        "in",
-        "--out",
-        "out",
-        "--jobs",
-        1,
-        "--no-lines",
-        cwd=tmp_path,
-        env={"OMP_NUM_THREADS": "2"},
-        timeout=200,
+    tests = "def test_f(student, reference): assert student.f() == reference.f()"
+    write(course(tmp_path, topic(solution, tests)), {f"in/{name}.py": "def f(): return 2" for name in "ab"})
+    assert (
+        grader("grade", "tiny", "in", "--out", "out", "--jobs", 1, cwd=tmp_path, timeout=60).returncode == 0
     )
-    assert done.returncode == 0
-    assert [
-        each["score"] for each in json.loads((tmp_path / "out/results.json").read_text())["submissions"]
-    ] == [1] * 3
+    assert scores_in(tmp_path / "out") == {"a": 1, "b": 1}
 
 
 def test_a_stuck_worker_ends_itself_and_the_run_goes_on(tmp_path, monkeypatch):
@@ -121,6 +110,5 @@ def test_trusted_submissions_with_follow_through_leave_no_temporary_folder(tmp_p
     (temporary := tmp_path / "temporary").mkdir()
     command = "grade", "tiny", "in", "--out", "out", "--trust-submissions", "--no-lines"
     grader(*command, cwd=tmp_path, env={"TMPDIR": str(temporary)})
-    submissions = json.loads((tmp_path / "out/results.json").read_bytes())["submissions"]
-    assert [each["score"] for each in submissions] == [8, 8]
+    assert scores_in(tmp_path / "out") == {"a": 8, "b": 8}
     assert list(temporary.iterdir()) == []
