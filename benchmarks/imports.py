@@ -15,7 +15,8 @@ from pathlib import Path
 
 from benchmarks.measure import GRADER, Scores, scores
 from benchmarks.old_scores import STUDENTS, ToolFailed, old_scores, tool_of
-from grader.authoring.kernel import contents, run_all
+from grader.authoring.archive import read_files
+from grader.authoring.kernel import run_all
 from grader.loading.document import read_document
 
 ROUNDING = 1e-3
@@ -76,7 +77,7 @@ def compare(notebook: Path, folder: Path, theirs: Scores) -> Comparison:
     grader("release", "hw")
     stub = course / "assignments/hw/hw.ipynb"
     cells = read_document(stub.read_bytes(), stub.name).cells if stub.exists() else ()
-    if cells and (stop := run_all(cells, contents(stub.parent))):
+    if cells and (stop := run_all(cells, read_files(stub.parent))):
         found.faults.append(f"the stub stops at cell {stop.cell.number}: {stop.cause[:200]}")
     return found
 

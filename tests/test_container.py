@@ -71,7 +71,7 @@ def test_grade_builds_an_image_once_and_runs_in_it_without_a_network(course):
 
 def test_serve_opens_its_port_on_loopback_only_and_keeps_the_secret_off_the_command_line(course):
     _, calls = on_laptop(course, "serve graded --port 0", GRADEWELL_OIDC_SECRET="hush")
-    inner = parse(calls[-1][calls[-1].index("serve") :])
+    _, inner = parse(calls[-1][calls[-1].index("serve") :])
     assert inner.relayed and inner.port > 0
     assert {f"--publish=127.0.0.1:{inner.port}:{inner.port}", "--env=GRADEWELL_OIDC_SECRET"} < {*calls[-1]}
     assert "hush" not in str(calls)
@@ -106,11 +106,10 @@ def test_the_gradebook_is_left_with_the_courses_path_on_this_machine(course):
 def test_the_container_gets_the_same_command(monkeypatch):
     monkeypatch.chdir("/")
     line = ["grade", "lwr", "./-a b", "c", "--out=-o", "--seed=0", "--drop=-x", "--drop=y", "--no-lines"]
-    given = vars(parse([*line, "--roster=r.csv", "--zip-encoding=cp950"]))
+    given = vars(parse([*line, "--roster=r.csv", "--zip-encoding=cp950"])[1])
     values = {name: value.absolute() if isinstance(value, Path) else value for name, value in given.items()}
     values["paths"] = [path.absolute() for path in given["paths"]]
-    del values["run"]
-    assert vars(parse(arguments("grade", values, Path.cwd()))) == given
+    assert vars(parse(arguments("grade", values, Path.cwd()))[1]) == given
 
 
 def test_a_relayed_site_believes_the_proxy_whatever_address_the_engine_gives_it(tmp_path, monkeypatch):

@@ -1,8 +1,21 @@
-"""Zip files for students and for Gradescope."""
+"""Sets of files, as a dict from relative path to bytes: read from a folder, written to one, or zipped."""
 
 import io
 import zipfile
 from collections.abc import Mapping
+from pathlib import Path
+
+from grader.course.topic import files_in
+
+
+def read_files(folder: Path, under: str = "") -> dict[str, bytes]:
+    return {under + path.relative_to(folder).as_posix(): path.read_bytes() for path in files_in(folder)}
+
+
+def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
 
 
 def zipped(files: Mapping[str, bytes]) -> bytes:

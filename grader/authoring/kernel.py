@@ -14,15 +14,19 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat.v4 import new_code_cell, new_notebook
 
-from grader.course.topic import files_in
+from grader.authoring.archive import write_files
+from grader.authoring.notebooks import MAY_RAISE
 from grader.loading.document import Cell
 
 CELL_SECONDS = 300
-MAY_RAISE = "raises-exception"
 
 
 class CellFailed(Exception):
     """The message says how."""
+
+
+class KernelLost(CellFailed):
+    """No later cell can run."""
 
 
 class Stop(NamedTuple):
@@ -40,9 +44,9 @@ def kernel(folder: Path) -> Iterator[Callable[[str], str]]:
         except CellExecutionError as error:
             raise CellFailed(f"{error.ename}: {error.evalue}") from None
         except CellTimeoutError:
-            raise CellFailed(f"it ran for more than {CELL_SECONDS} s") from None
+            raise KernelLost(f"it ran for more than {CELL_SECONDS} s") from None
         except DeadKernelError:
-            raise CellFailed("the kernel died") from None
+            raise KernelLost("the kernel died") from None
         return next((each.data.get("text/plain", "") for each in reversed(outputs) if "data" in each), "")
 
     with TemporaryDirectory() as sockets:
@@ -66,20 +70,17 @@ def kernel(folder: Path) -> Iterator[Callable[[str], str]]:
             yield run
 
 
-def contents(folder: Path) -> dict[str, bytes]:
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files_in(folder)}
-
-
 def failures(cells: Iterable[Cell], files: Mapping[str, bytes]) -> Generator[Stop, None, None]:
     """Run the cells in order, beside a copy of `files`. Jupyter goes past those with its tag for errors."""
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        for name, content in files.items():
-            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
-            Path(folder, name).write_bytes(content)
+        write_files(Path(folder), files)
         with kernel(Path(folder)) as run:
             for cell in (cell for cell in cells if cell.kind == "code"):
                 try:
                     run(cell.source)
+                except KernelLost as failure:
+                    yield Stop(cell, str(failure))
+                    return
                 except CellFailed as failure:
                     if MAY_RAISE not in cell.metadata.get("tags", ()):
                         yield Stop(cell, str(failure))

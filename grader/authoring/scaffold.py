@@ -6,6 +6,8 @@ from importlib.metadata import distribution
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from grader.authoring.archive import write_files
+from grader.authoring.notebooks import as_notebook, new_cell
 from grader.authoring.release.publish import release
 from grader.course.topic import Course, Topic
 from grader.errors import GradewellError
@@ -22,9 +24,9 @@ _COURSE_FILES = {
 _TOPIC_FILES = ("solution.py", "test.py", "mistakes.py", "alternatives.py", "pictures.py", "topic.toml")
 
 
-def _render(course: Course, template: str, /, **fields: str) -> str:
+def _render(course: Course, template: str, /, **fields: str) -> bytes:
     plain = environment(course.templates).overlay(autoescape=False, keep_trailing_newline=True)
-    return plain.get_template(f"starter/{template}.jinja").render(fields)
+    return plain.get_template(f"starter/{template}.jinja").render(fields).encode(errors="surrogateescape")
 
 
 def _public_source() -> str:
@@ -43,10 +45,9 @@ def init_course(folder: Path, notebook: bool = False) -> Topic:
     (folder / "solutions").mkdir(parents=True, exist_ok=True)
     course = Course(folder)
     for template, name in _COURSE_FILES.items():
-        if not (path := course.root / name).exists():
+        if not (course.root / name).exists():
             text = _render(course, f"course/{template}", course=course.root.name, source=_public_source())
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text, encoding="utf-8", errors="surrogateescape", newline="\n")
+            write_files(course.root, {name: text})
     return new_topic(course, STARTER, notebook)
 
 
@@ -65,13 +66,9 @@ def new_topic(course: Course, name: str, notebook: bool = False) -> Topic:
     files = {file: _render(course, f"topic/{file}", title=title) for file in _TOPIC_FILES}
     files[f"test_{name.replace('-', '_')}.py"] = files.pop("test.py")
     if notebook:
-        from grader.authoring.release.stub import as_notebook
-
-        script = read_document(files.pop("solution.py").encode(), "solution.py")
-        files["solution.ipynb"] = as_notebook(script.cells)
-    (course.solutions / name).mkdir()
-    for file, text in files.items():
-        (course.solutions / name / file).write_text(text, encoding="utf-8", newline="\n")
+        script = read_document(files.pop("solution.py"), "solution.py")
+        files["solution.ipynb"] = as_notebook(new_cell(cell.kind, cell.source) for cell in script.cells)
+    write_files(course.solutions / name, files)
     topic = course.topic(name)
     release(topic)
     return topic

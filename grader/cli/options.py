@@ -1,38 +1,62 @@
-"""Options that several commands share."""
+"""How a command is declared, and the options that several commands share."""
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from grader.errors import GradewellError
 
-_EXTRAS = {
-    "review": ("flask", "werkzeug", "waitress", "latex2mathml", "nh3"),
-    "oidc": ("authlib", "requests"),
-}
+Args = argparse.Namespace
+Run = Callable[[Args], int]  # gives the exit status
 
 
-def add_course(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--course",
-        type=Path,
-        default=Path(),
-        metavar="DIR",
-        help="the folder with solutions/ (default: here)",
-    )
+class Option:
+    """Takes what argparse's `add_argument` takes. A positional one with a default may be left out."""
+
+    def __init__(self, name: str, metavar: str | None, help: str | None = None, **settings: Any) -> None:
+        self.name = name
+        self.settings: dict[str, Any] = {"help": help, **settings} | ({"metavar": metavar} if metavar else {})
+
+    def add_to(self, parser: argparse.ArgumentParser) -> None:
+        action = parser.add_argument(self.name, **self.settings)
+        action.required = action.required and action.default is None
 
 
-def add_term_course(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--course",
-        type=Path,
-        metavar="DIR",
-        help="the folder with course.toml (default: here if it is a course, else the one that was graded)",
-    )
+class Command(NamedTuple):
+    run: Run
+    job: str
+    options: tuple[Option, ...]
+    texts: dict[str, Any]  # argparse's `usage` and `epilog`
 
 
-def positive(text: str) -> int:
+COMMANDS: dict[str, Command] = {}
+
+
+def command(name: str, job: str, *options: Option, **texts: str) -> Callable[[Run], Run]:
+    """Make a function the command `grader NAME`."""
+
+    def declare(run: Run) -> Run:
+        COMMANDS[name] = Command(run, job, options, texts)
+        return run
+
+    return declare
+
+
+def flag(name: str, help: str) -> Option:
+    return Option(name, None, help, action="store_true")
+
+
+def path(name: str, metavar: str, help: str, **settings: Any) -> Option:
+    return Option(name, metavar, help, type=Path, **settings)
+
+
+def count(name: str, metavar: str, help: str, default: int | None = None) -> Option:
+    return Option(name, metavar, help, type=_positive, default=default)
+
+
+def _positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
     return int(text)
@@ -44,14 +68,24 @@ def port(text: str) -> int:
     return int(text)
 
 
+COURSE = path("--course", "DIR", "the folder with solutions/ (default: here)", default=Path())
+TERM_FOLDER = path("folder", "DIR", "the folder with one for each topic's grades")
+_EXTRAS = {
+    "flask": "review",
+    "werkzeug": "review",
+    "waitress": "review",
+    "authlib": "oidc",
+    "requests": "oidc",
+}
+
+
 @contextmanager
 def needing_extras(what: str) -> Iterator[None]:
     """Say how to install an optional library that the block finds missing."""
     try:
         yield
     except ModuleNotFoundError as error:
-        for extra, modules in _EXTRAS.items():
-            if (error.name or "").partition(".")[0] in modules:
-                advice = f'In a clone of Gradewell, run: pip install ".[{extra}]"'
-                raise GradewellError(f"{what} needs {error.name}. {advice}") from error
+        if extra := _EXTRAS.get((error.name or "").partition(".")[0]):
+            advice = f'In a clone of Gradewell, run: pip install ".[{extra}]"'
+            raise GradewellError(f"{what} needs {error.name}. {advice}") from error
         raise

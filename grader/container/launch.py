@@ -21,6 +21,7 @@ from dataclasses import replace
 from pathlib import Path, PurePath, PurePosixPath
 from typing import Any
 
+from grader.authoring.archive import write_files
 from grader.course.topic import Course
 from grader.errors import GradewellError, NeedsAttention, TopicError
 from grader.gradebook.book import FILENAME, Gradebook
@@ -86,8 +87,7 @@ def build(engine: str, course: Course) -> str:
         return image
     print(f"Building the image {image} with {engine}. That takes a few minutes, once.", file=sys.stderr)
     with tempfile.TemporaryDirectory() as context:
-        for name, content in files.items():
-            Path(context, name).write_bytes(content)
+        write_files(Path(context), files)
         if subprocess.run([engine, "build", "--tag", image, context], stdout=sys.stderr).returncode:
             raise NeedsAttention(f"{engine} could not build the image; see above. Building needs a network.")
     return image
@@ -132,7 +132,7 @@ def run(command: str, args: argparse.Namespace, out: Path, options: Sequence[str
     from grader.sandbox.probe import no_isolation
 
     course, here = Course(args.course), Path.cwd().resolve()
-    values = {name: _resolved(value) for name, value in vars(args).items() if name != "run"}
+    values = {name: _resolved(value) for name, value in vars(args).items()}
     out = out.resolve()
     readable = [path for _, path in _each(values) if isinstance(path, Path) and path != out]
     for path in readable:

@@ -2,3 +2,5 @@
 
 Read `server.py` first, then `access.py` (who may do what), `served.py` (one topic) and `graders.py`.
 """
+
+USUAL_PORT = 8471

@@ -14,9 +14,9 @@ from grader.hosts import is_loopback
 from grader.intake.roster import Roster, read_roster
 from grader.reports.lms.export import check_target, written_whole
 from grader.reports.sheets import as_text
+from grader.site import USUAL_PORT
 from grader.site.people import Key, Member, People
 
-USUAL_PORT = 8471
 HEADINGS = ["student", "name", "link", "token"]
 
 

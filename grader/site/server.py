@@ -14,10 +14,11 @@ from grader.course.topic import Course
 from grader.gradebook.book import WORKSHOP
 from grader.gradebook.database import exclusively
 from grader.review.server import LOOPBACK, listen
+from grader.site import USUAL_PORT
 from grader.site.app import create_site
 from grader.site.course import Site
 from grader.site.handing_in import MAX_BYTES, THREADS
-from grader.site.invite import USUAL_PORT, check_folder
+from grader.site.invite import check_folder
 from grader.site.served import Options
 
 _CONNECTIONS = 2000

@@ -96,7 +96,7 @@ def test_withdrawn_data_is_deleted_and_the_authors_own_files_are_not(course):
     write(course.assignments, {"areas/slides.pdf": "mine", "areas/areas.backup.ipynb": "mine"})
     (course.solutions / "areas/data/a/b.csv").unlink()
     released = release(course.topic("areas"))
-    assert released.deleted == ("data/a/b.csv",)
+    assert released.deleted == ["data/a/b.csv"]
     assert (released.folder / "slides.pdf").exists()
 
 

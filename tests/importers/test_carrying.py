@@ -19,8 +19,9 @@ from importers.old_tools import (
 )
 from support import write
 
+from grader.authoring.archive import read_files
 from grader.authoring.importers.convert import import_notebook
-from grader.authoring.kernel import contents, run_all
+from grader.authoring.kernel import run_all
 from grader.authoring.release.publish import release
 from grader.course.blanks import Blanks
 from grader.course.lesson import Lesson
@@ -173,7 +174,7 @@ def test_only_the_files_that_the_notebook_names_come_along(mixed):
 def test_the_released_stub_runs_past_the_errors_that_the_lesson_shows(mixed):
     folder = release(mixed.topic).folder
     stub = folder / "Problem_set_1.ipynb"
-    assert run_all(read_document(stub.read_bytes(), stub.name).cells, contents(folder)) is None
+    assert run_all(read_document(stub.read_bytes(), stub.name).cells, read_files(folder)) is None
 
 
 def test_a_module_with_solution_markers_passes_its_tests_and_is_handed_out_without_them(tmp_path):
@@ -181,7 +182,7 @@ def test_a_module_with_solution_markers_passes_its_tests_and_is_handed_out_witho
     write(tmp_path, {"shapes.py": SQUARE["source"]})
     done = import_notebook(save(tmp_path / "hw.ipynb", source), tmp_path)
     assert (done.failing, b"x * x" in done.topic.modules["shapes.py"]) == ({}, False)
-    assert "shapes.py has solution markers" in done.notes[-1]
+    assert "shapes.py has solution markers" in done.old.notes[-1]
 
 
 def test_a_seed_in_the_lesson_reaches_later_tests_and_an_answer_may_write_a_module(tmp_path):
@@ -224,7 +225,7 @@ def test_doctests_keep_their_meaning_and_one_that_the_solution_fails_is_named(tm
     done = import_notebook(save(write(tmp_path, {"key.txt": "1.5"}) / "hw.ipynb", master), tmp_path)
     assert [test.name for test in done.inside] == ["unsaved-1", "stale-2"]
     assert [test.name for test in done.failing] == ["unsaved-1", "stale-2"]
-    assert "stale-3 is left out" in "".join(done.notes)
+    assert "stale-3 is left out" in "".join(done.old.notes)
     [result] = graded_by(done.topic, json.loads(done.topic.solution.read_bytes()))
     assert lost(result) == {"unsaved": None, "stale-2": None}
     assert (done.topic.data, done.topic.questions) == (None, ())

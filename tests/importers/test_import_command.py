@@ -10,13 +10,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from importers.old_tools import DOCTESTS, NBGRADER, answer, book, cell, graded, question, save
-from support import grader
+from support import grader, write
 
 from grader.authoring.importers.convert import import_notebook
-from grader.authoring.importers.needs import Notebook
 from grader.authoring.importers.otter_tests import share
 from grader.authoring.importers.reading import read_assignment
-from grader.authoring.importers.solution import write_solution
+from grader.authoring.importers.solution import solution_cells
+from grader.authoring.notebooks import as_notebook
 from grader.authoring.release.publish import release
 from grader.course.blanks import Blanks
 from grader.course.lesson import Lesson
@@ -127,8 +127,7 @@ def test_whichever_lines_were_the_solution_none_reaches_the_stub(tmp_path_factor
     marked = (f"{line} # SOLUTION" if number in solved else line for number, line in enumerate(LINES))
     folder = tmp_path_factory.mktemp("lines")
     master = save(folder / "hw.ipynb", book(cell("code", "\n".join(marked)), *question("why", "Because.")))
-    assignment, _ = read_assignment(master, print)
-    save(folder / "solutions/t/solution.ipynb", write_solution(assignment, Notebook(assignment, ()), {}))
+    write(folder, {"solutions/t/solution.ipynb": as_notebook(solution_cells(read_assignment(master), set()))})
     topic = Course(folder).topic("t")
     solution = topic.document.cells[0]
     assert ast.dump(ast.parse(solution.source)) == ast.dump(ast.parse("\n".join(LINES)))

@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+from grader.authoring.archive import write_files
 from grader.authoring.demo.students import PREFIX, sample_class
 from grader.authoring.release.publish import edition_of, release
 from grader.authoring.scaffold import init_course
@@ -77,8 +78,6 @@ def demo(out: Path, course: Path, name: str | None = None) -> Summary:
             if made.is_dir():
                 shutil.rmtree(made)
             made.unlink(missing_ok=True)
-    folder.mkdir(parents=True, exist_ok=True)
-    for file, content in files.items():
-        (folder / file).write_bytes(content)
+    write_files(folder, files)
     # These notebooks are made of the course's own code, so they need no sandbox and run on any system.
     return grade(topic.name, folder, out, course=topic.course, seed=SEED, trust_submissions=True)

@@ -5,10 +5,12 @@ import builtins
 import codecs
 import inspect
 import json
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from itertools import islice, product
 from textwrap import dedent
-from typing import Any
+
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell
 
 from grader.authoring.release.publish import Edition
 from grader.authoring.verify.mutants import mutants_of
@@ -17,11 +19,11 @@ from grader.course.catalogue import Answer
 from grader.course.cuts import Cut
 from grader.course.lesson import Statement, definitions, uses
 from grader.course.markers import regions
+from grader.loading.document import Cell
 from grader.loading.names import span
 from grader.loading.written import PLACEHOLDER, marker
 
 Slip = tuple[Statement, Cut]
-NotebookCell = dict[str, Any]
 
 PREFIX = "sample_"
 _WRONG_STUDENTS = 8
@@ -31,10 +33,6 @@ _CLUTTER = (
     'name = input("Your name? ")\nnotes = open("C:/Users/me/Desktop/notes.csv").read()',
     "# scratch work, never finished\nfor step in range(10)\n    print(step",
 )
-
-
-def _code(source: str) -> NotebookCell:
-    return {"cell_type": "code", "metadata": {}, "source": source, "outputs": [], "execution_count": None}
 
 
 def _written_answer(model: str, effort: float) -> str:
@@ -49,36 +47,28 @@ class _Student:
         self.stub = edition.notebook("en")
 
     def cells(
-        self, slips: Iterable[Slip] = (), stops_at: float = 1.0, effort: float = 1.0
-    ) -> list[NotebookCell]:
+        self, slips: Sequence[Slip] = (), stops_at: float = 1.0, effort: float = 1.0
+    ) -> list[NotebookNode]:
         """The stub, filled in up to a share of its exercises, and right but for the slips.
 
         `effort` is the share of each model answer that the student writes.
         """
-        blanks, topic, slips = self.edition.blanks, self.edition.topic, list(slips)
-        code = [cell for cell in self.lesson.cells if cell.kind == "code"]
-        answered = sorted({s.cell.number for s in blanks.solution_of(blanks.graded)})
+        blanks, topic = self.edition.blanks, self.edition.topic
+        answered = sorted({statement.cell.number for statement in blanks.solution_of(blanks.graded)})
         skipped = answered[round(len(answered) * stops_at) :]
-        cells: list[NotebookCell] = []
-        for cell in json.loads(self.stub)["cells"]:
-            text = "".join(cell["source"])
-            position = next((n for n, origin in enumerate(code, 1) if blanks.source(origin) == text), 0)
-            for origin in code[:position]:  # a cell with only helpers in it is not in the stub
-                marked = regions(topic.solution, origin)
-                edits = [Cut(line, line) for region in marked for line in (region.first, region.last)]
-                edits += [cut for statement, cut in slips if statement.cell is origin]
-                cells.append(
-                    _code(blanks.source(origin) if origin.number in skipped else cuts.apply(origin, edits))
-                )
-            code = code[position:]
-            for question in topic.questions:
-                if text.startswith(marker(question.name)) and not skipped:
-                    text = text.replace(PLACEHOLDER, _written_answer(question.model_answer, effort))
-            if not position:
-                cells.append({**cell, "source": text})
+
+        def code_of(cell: Cell) -> str:
+            markers = [Cut(n, n) for each in regions(topic.solution, cell) for n in (each.first, each.last)]
+            edits = [cut for statement, cut in slips if statement.cell is cell]
+            return blanks.source(cell) if cell.number in skipped else cuts.apply(cell, markers + edits)
+
+        cells = self.edition.cells("en", code_of)
+        for cell, question in product(cells, topic.questions):
+            if cell.source.startswith(marker(question.name)) and not skipped:
+                cell.source = cell.source.replace(PLACEHOLDER, _written_answer(question.model_answer, effort))
         return cells
 
-    def save(self, cells: list[NotebookCell]) -> bytes:
+    def save(self, cells: list[NotebookNode]) -> bytes:
         """In the format before cell ids, which most real submissions still have."""
         plain = [{key: value for key, value in cell.items() if key != "id"} for cell in cells]
         notebook = {**json.loads(self.stub), "nbformat_minor": 4, "cells": plain}
@@ -100,9 +90,8 @@ class _Student:
             return
         node.name, node.decorator_list, node.body = answer.of, [], node.body[1:]
         earlier = self.lesson.statements[: self.lesson.statements.index(targets[-1])]
-        shared = {name for s in earlier for name in s.binds} & (
-            self.lesson.imported | self.edition.blanks.graded
-        )
+        shared = self.lesson.imported | self.edition.blanks.graded
+        shared &= {name for statement in earlier for name in statement.binds}
         if node.body and uses(node) <= (shared | set(dir(builtins))) - {answer.of}:
             match targets[-1].node, node.body:
                 case ast.Assign(targets=[ast.Name()]), [ast.Return(ast.expr() as value)]:
@@ -127,12 +116,8 @@ def sample_class(edition: Edition) -> dict[str, bytes]:
     """Right, wrong, messy and broken submissions, by file name."""
     student = _Student(edition)
     right = student.cells()
-    messy = [
-        _code(_CLUTTER[0]),
-        *right[: len(right) // 2],
-        *map(_code, _CLUTTER[1:]),
-        *right[len(right) // 2 :],
-    ]
+    opening, *clutter = map(new_code_cell, _CLUTTER)
+    messy = [opening, *right[: len(right) // 2], *clutter, *right[len(right) // 2 :]]
     files = {
         "right": student.save(right),
         "messy": codecs.BOM_UTF8 + student.save(messy).replace(b"\n", b"\r\n"),

@@ -2,11 +2,10 @@
 
 import shlex
 import sys
-from dataclasses import dataclass
 from importlib.metadata import packages_distributions, version
 from pathlib import Path
 
-from grader.authoring.archive import zipped
+from grader.authoring.archive import write_files, zipped
 from grader.authoring.gradescope.wheel import own_wheel
 from grader.course.modules import imported_modules
 from grader.course.topic import Course, Topic
@@ -17,17 +16,12 @@ from grader.reports.templating import environment
 
 OWN_MEMORY_MB = 320  # of the container's, for the judge and the libraries that are loaded already
 _ANSWERS_MAY_USE = ("numpy", "scipy", "pandas", "matplotlib", "sklearn")  # even if the solution does not
+_DEFAULT_MINUTES = 10  # Gradescope's timeout
+_SLOWDOWN = 3  # half a CPU, and the further tests and calls after an overrun
 
 
-@dataclass(frozen=True)
-class Bundle:
-    points: float  # those that the autograder gives
-    requirements: tuple[str, ...]
-    seconds: float  # of CPU time, for a submission that never ends in any exercise
-
-
-def write_bundle(topic: Topic, out: Path, lang: str = "en", memory_mb: int = 768) -> Bundle:
-    """`memory_mb` is the container's."""
+def write_bundle(topic: Topic, out: Path, lang: str, memory_mb: int) -> str:
+    """Write the zip, and say how to set Gradescope up for it. `memory_mb` is the container's."""
     course = Course(topic.course)
     if out.resolve().is_relative_to(course.assignments) or out.resolve().is_relative_to(topic.folder):
         raise GradewellError(f"{out} would hold the solution, so keep it out of assignments/ and the topic.")
@@ -51,10 +45,20 @@ def write_bundle(topic: Topic, out: Path, lang: str = "en", memory_mb: int = 768
             arguments=shlex.join([topic.name, f"--lang={lang}", f"--memory-mb={memory_mb - OWN_MEMORY_MB}"]),
         )
         files[name] = script.encode()
-    out.parent.mkdir(parents=True, exist_ok=True)
-    out.write_bytes(zipped(files))
+    write_files(out.parent, {out.name: zipped(files)})
     points = round(sum(exercise.points for exercise in exercises), 6)
-    return Bundle(points, requirements, sum(exercise.seconds for exercise in exercises))
+    advice = [
+        f"Wrote {out}. It holds the solution, so keep it from students.",
+        f"It installs Gradewell, {', '.join(requirements)}.",
+        f"In Gradescope, set the autograder's points to {points:g}.",
+    ]
+    if questions := ", ".join(f"{question.name} ({question.points:g})" for question in topic.questions):
+        advice.append(f"Enable manual grading, and add these questions to the outline: {questions}.")
+    if (minutes := _SLOWDOWN * sum(exercise.seconds for exercise in exercises) / 60) > _DEFAULT_MINUTES:
+        advice.append(
+            f"Endless loops could take {minutes:.0f} minutes: raise the timeout, or lower `seconds`."
+        )
+    return "\n".join(advice)
 
 
 def requirements_of(*topics: Topic) -> tuple[str, ...]:

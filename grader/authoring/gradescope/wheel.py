@@ -6,22 +6,17 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 import grader
-from grader.authoring.archive import zipped
-from grader.course.topic import files_in
+from grader.authoring.archive import read_files, zipped
 from grader.reports.templating import TEMPLATES
 
 _WHEEL = "Wheel-Version: 1.0\nGenerator: gradewell\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
-
-
-def _contents(folder: Path, under: str) -> dict[str, bytes]:
-    return {f"{under}/{path.relative_to(folder).as_posix()}": path.read_bytes() for path in files_in(folder)}
 
 
 def own_wheel() -> tuple[str, bytes]:
     """Its file's name, and its bytes."""
     installed = distribution("gradewell")
     stem = f"gradewell-{installed.version}"
-    files = _contents(Path(grader.__file__).parent, "grader") | _contents(TEMPLATES, "grader/templates")
+    files = read_files(Path(grader.__file__).parent, "grader/") | read_files(TEMPLATES, "grader/templates/")
     for name in ("METADATA", "entry_points.txt"):
         files[f"{stem}.dist-info/{name}"] = (installed.read_text(name) or "").encode()
     files[f"{stem}.dist-info/WHEEL"] = _WHEEL.encode()

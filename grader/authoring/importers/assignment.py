@@ -1,9 +1,11 @@
 """An old tool's assignment, in terms that no longer depend on the tool."""
 
 import ast
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 from grader.course.code import parse_cell
 from grader.errors import TopicError
@@ -13,6 +15,12 @@ from grader.loading.document import Cell
 @dataclass(frozen=True, eq=False)
 class Prose:
     text: str
+    images: Mapping[str, Any] = field(default_factory=dict)  # Jupyter calls each cell's own "image.png"
+
+
+def prose(cell: Cell, text: str | None = None) -> Prose:
+    """A cell's text, or a part of it, with the images pasted into the cell."""
+    return Prose(cell.source if text is None else text, cell.metadata["attachments"])
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +33,7 @@ class Code:
 
 
 @dataclass(frozen=True)
-class Case:
+class OldCase:
     source: str
     output: str | None = None  # what a doctest expects to see
     advice: str = ""  # for a student who fails it
@@ -38,13 +46,17 @@ class OldTest:
     name: str
     exercise: str
     points: float
-    cases: tuple[Case, ...]
-    public: tuple[Case, ...]  # what students could see of them
+    cases: tuple[OldCase, ...]
+    public: tuple[OldCase, ...]  # what students could see of them
     is_cell: bool = False  # it ran as a cell of the notebook, and left its names there
 
     @property
     def hidden(self) -> bool:
         return self.public != self.cases
+
+    @property
+    def visible(self) -> list[ast.stmt]:
+        return statements(*(case.source for case in self.public))
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,15 +65,15 @@ class Manual:
 
     name: str
     points: float
-    model: str  # for the person's eyes only
-    prompt: str = ""  # what a written answer follows in a submission; empty if there is no text to find
+    model: Prose  # for the person's eyes only
+    prompt: Prose = Prose("")  # what a written answer follows in a submission, if there is text to find
 
 
 Block = Prose | Code | OldTest | Manual
 
 
 @dataclass
-class Assignment:
+class OldAssignment:
     path: Path
     tool: str
     blocks: list[Block] = field(default_factory=list)
@@ -69,13 +81,15 @@ class Assignment:
     secret_files: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     seed: int | None = None  # set before each cell when grading
-    seed_variable: str = (
-        ""  # the variable that is set to it; if there is none, the global generators are seeded
-    )
+    seed_variable: str = ""  # is set to the seed. If there is none, the global generators are seeded.
 
     @property
     def tests(self) -> list[OldTest]:
         return [block for block in self.blocks if isinstance(block, OldTest)]
+
+    @property
+    def marked_by_hand(self) -> list[Manual]:
+        return [block for block in self.blocks if isinstance(block, Manual) and block.points]
 
     def set_apart(self, failing: Mapping[OldTest, str]) -> bool:
         """Keep tests that the solution fails from blocking their question's others. True if any was moved.
@@ -92,32 +106,47 @@ class Assignment:
                 self.notes.append(f"{test.name} is left out: it has no points, and the solution fails it.")
         return bool(strays)
 
-    def ask(self, name: str, points: float, model: str, template: str = "") -> None:
-        """Add a written answer. The prose just before it becomes its prompt."""
-        prompt = last.text if self.blocks and isinstance(last := self.blocks[-1], Prose) else ""
-        if prompt:
-            self.blocks.pop()
-        self.blocks.append(Manual(name, points, model, prompt))
-        if template.strip():  # as a cell of the lesson, it is not taken for an answer until it is changed
-            self.blocks.append(Prose(template))
+    def ask(self, name: str, points: float, model: Prose, template: Prose) -> None:
+        """Add a written answer. The prose just before it becomes its prompt.
+
+        As a part of the lesson, its `template` is not taken for an answer until a student changes it.
+        """
+        if self.blocks and isinstance(last := self.blocks[-1], Prose):
+            self.blocks[-1] = Manual(name, points, model, last)
+        else:
+            self.blocks.append(Manual(name, points, model))
+        if template.text.strip():
+            self.blocks.append(template)
 
 
-def statements(source: str) -> list[ast.stmt] | None:
+@cache
+def parsed(source: str) -> ast.Module | None:
     """None if the cell is not valid Python."""
     try:
-        return parse_cell(Path(), Cell("code", source, 1)).body
+        return parse_cell(Path(), Cell("code", source, 1))
     except TopicError:
         return None
 
 
-def last_statement(source: str) -> ast.stmt | None:
-    return next(reversed(statements(source) or []), None)
+def statements(*cells: str) -> list[ast.stmt]:
+    return [node for tree in map(parsed, cells) if tree for node in tree.body]
 
 
 def sources(block: Block) -> list[str]:
     if isinstance(block, OldTest):
         return [case.source for case in block.cases]
     return [block.source] if isinstance(block, Code) else []
+
+
+def together(parts: Sequence[Prose]) -> Prose:
+    """As one cell. Of two images with one name, it keeps the first."""
+    images = {name: image for part in reversed(parts) for name, image in part.images.items()}
+    return Prose("\n\n".join(part.text for part in parts).strip(), images)
+
+
+def secret(text: str) -> str:
+    """Prose that students do not get."""
+    return f"### BEGIN SOLUTION\n{text}\n### END SOLUTION" if text.strip() else ""
 
 
 def fenced(code: Iterable[str]) -> str:

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -17,7 +18,6 @@ from grader.errors import TopicError
 from grader.loading.document import Cell
 
 _LINE = re.compile(r"(?m)^[ \t]*#.*?(HASHED.*?)?AUTOTEST(.*)$")
-Run = Callable[[str], str]
 
 
 def has_autotests(cell: Cell) -> bool:
@@ -31,6 +31,7 @@ def expand_autotests(path: Path, cells: Sequence[Cell]) -> Iterator[Cell]:
     if not (file := next(filter(Path.is_file, places), None)):
         raise TopicError(f"{path} has AUTOTEST lines. Put the course's autotests.yml beside it.")
     kernels = read_settings(file, Cell("raw", "", 1, 1), file.read_text(encoding="utf-8-sig"))
+    print("Running the notebook, for the values that its AUTOTEST lines expect...", file=sys.stderr)
     with kernel(folder) as run:
         for cell in cells:
             try:
@@ -49,7 +50,7 @@ def expand_autotests(path: Path, cells: Sequence[Cell]) -> Iterator[Cell]:
             yield cell
 
 
-def _expanded(cell: Cell, templates: dict[str, Any], run: Run) -> Iterator[str]:
+def _expanded(cell: Cell, templates: dict[str, Any], run: Callable[[str], str]) -> Iterator[str]:
     def render(template: str, **values: str) -> str:
         return str(jinja2.Template(template).render(values))
 

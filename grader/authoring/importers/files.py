@@ -2,11 +2,12 @@
 
 import fnmatch
 import re
-import shutil
+from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from itertools import filterfalse
+from pathlib import PurePosixPath
 
-from grader.authoring.importers.assignment import Assignment, Block, Case, Code, OldTest, Prose, sources
+from grader.authoring.importers.assignment import Block, Code, OldAssignment, OldCase, OldTest, Prose, sources
 from grader.course.modules import find_modules
 from grader.course.topic import files_in
 
@@ -20,17 +21,17 @@ _MODULE_DEPTH = 4
 class Files:
     """Students' data goes to `data/`. Modules, and files for the tests alone, go beside the solution."""
 
-    def __init__(self, assignment: Assignment) -> None:
+    def __init__(self, assignment: OldAssignment) -> None:
         self.folder = folder = assignment.path.resolve().parent
         self._there = {path.name for path in folder.glob("[!.]*") if path.suffix != ".ipynb"}
         self._there -= {"solutions", "assignments", "__pycache__", "autotests.yml"}
         listed = {*assignment.files, *assignment.secret_files}
-        self.missing = sorted(name for name in listed if not self._exists(name))
         self.secret = set(filter(self._exists, assignment.secret_files))
         scripts = (path for depth in range(_MODULE_DEPTH) for path in folder.glob("*/" * depth + "*.py"))
         code = [source for block in assignment.blocks for source in sources(block)]
         known = {path.relative_to(folder).as_posix(): path.read_bytes() for path in scripts}
         self.modules = find_modules(code, known)
+        self.module_names = {part.removesuffix(".py") for path in self.modules for part in path.split("/")}
 
         prose = [block.text for block in assignment.blocks if isinstance(block, Prose)]
         text = "\n".join([*code, *prose, *(known[name].decode(errors="replace") for name in self.modules)])
@@ -45,28 +46,38 @@ class Files:
                     self.data.add(path.relative_to(folder).as_posix())
         self.data -= self.modules | self.secret
         self._moved = {PurePosixPath(name).parts[0] for name in self.data} - self._staying - {"data"}
+        self.copies = dict(self._copies())  # by their paths in the topic's folder
+        if copied := sorted(self.data | self.modules | self.secret):
+            assignment.notes.append(f"Files copied: {', '.join(copied)}")
+        missing = (name for name in sorted(listed) if not self._exists(name))
+        assignment.notes += (f"{name} is listed, but is not in {folder}." for name in missing)
 
-    def copy(self, topic: Path) -> None:
+    def _copies(self) -> Iterator[tuple[str, bytes]]:
         for name in self.data:
-            self._copy(name, topic / ("" if PurePosixPath(name).parts[0] == "data" else "data") / name)
-        for name in self.modules | self.secret:
-            if not _RESERVED.fullmatch(name) and (name in self.modules or not name.startswith("data/")):
-                self._copy(name, topic / name)
-        for module in filter(Path.is_file, (topic / name for name in self.modules)):
-            source = module.read_bytes().decode(errors="surrogateescape")
-            module.write_bytes(self._redirect(source).encode(errors="surrogateescape"))
+            yield from self._read(name, "" if PurePosixPath(name).parts[0] == "data" else "data/")
+        for name in self.secret - self.modules:
+            if not (_RESERVED.fullmatch(name) or name.startswith("data/")):
+                yield from self._read(name, "")
+        for name in filterfalse(_RESERVED.fullmatch, self.modules):
+            source = (self.folder / name).read_bytes().decode(errors="surrogateescape")
+            yield name, self._redirect(source).encode(errors="surrogateescape")
+
+    def _read(self, name: str, under: str) -> Iterator[tuple[str, bytes]]:
+        source = self.folder / name
+        for file in files_in(source) if source.is_dir() else [source]:
+            yield under + file.relative_to(self.folder).as_posix(), file.read_bytes()
 
     def redirected(self, block: Block) -> Block:
         """The block, with its paths pointing into `data/`."""
 
-        def cases(old: tuple[Case, ...]) -> tuple[Case, ...]:
+        def cases(old: tuple[OldCase, ...]) -> tuple[OldCase, ...]:
             return tuple(replace(case, source=self._redirect(case.source)) for case in old)
 
         if isinstance(block, OldTest):
             return replace(block, cases=cases(block.cases), public=cases(block.public))
         if isinstance(block, Code):
             return replace(block, source=self._redirect(block.source))
-        return Prose(self._redirect(block.text)) if isinstance(block, Prose) else block
+        return replace(block, text=self._redirect(block.text)) if isinstance(block, Prose) else block
 
     def _redirect(self, text: str) -> str:
         def redirect(found: re.Match[str]) -> str:
@@ -88,9 +99,3 @@ class Files:
     def _exists(self, name: str) -> bool:
         parts = PurePosixPath(name).parts
         return bool(parts) and parts[0] in self._there and ".." not in parts and (self.folder / name).exists()
-
-    def _copy(self, name: str, target: Path) -> None:
-        source = self.folder / name
-        for file in files_in(source) if source.is_dir() else [source]:
-            (copy := target / file.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(file, copy)

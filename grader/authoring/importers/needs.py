@@ -3,10 +3,18 @@
 import ast
 import builtins
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from grader.authoring.importers.assignment import Assignment, Block, Case, Code, OldTest, sources, statements
+from grader.authoring.importers.assignment import (
+    Block,
+    Code,
+    OldAssignment,
+    OldTest,
+    sources,
+    statements,
+)
 from grader.authoring.importers.nose import STAND_IN
 from grader.course.lesson import Definition, is_import
 from grader.loading.names import Function, Names, names_in, package, span, walk
@@ -25,28 +33,39 @@ _OUR_NAMES = {"student", "award", "share", "shows"}
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class OldStatement:
     """A top-level statement of the notebook."""
 
     block: Block
     node: ast.stmt
     names: Names
-    order: int
+    source: str
 
     @property
     def is_import(self) -> bool:
         return is_import(self.node) or (isinstance(self.node, ast.Assign) and STAND_IN in self.source)
 
     @property
-    def source(self) -> str:
-        return ast.unparse(self.node)
+    def is_trusted(self) -> bool:
+        """Whether the old tool ran the instructor's own version of it, whatever a student did to theirs."""
+        return not isinstance(self.block, Code) or self.block.locked
+
+    @property
+    def is_solved(self) -> bool:
+        first, last = span(self.node)
+        return isinstance(self.block, Code) and any(first <= line <= last for line in self.block.solved)
+
+    @property
+    def is_hidden(self) -> bool:
+        return isinstance(self.block, OldTest) and self.source not in map(ast.unparse, self.block.visible)
 
 
 @dataclass
 class Needs:
-    copied: list[Step] = field(default_factory=list)  # imports, helpers and constants that the test repeats
-    asked: set[str] = field(default_factory=set)  # the names that it takes from the student's notebook
-    inside: bool = False
+    copied: list[OldStatement]  # imports, helpers and constants that the test repeats
+    asked: set[str]  # the names that it takes from the student's notebook
+    answers: list[str]  # those of them that students write
+    inside: bool
 
 
 def free_names(nodes: Iterable[ast.stmt]) -> set[str]:
@@ -61,121 +80,89 @@ def free_names(nodes: Iterable[ast.stmt]) -> set[str]:
     return free | (later - bound)
 
 
-class Notebook:
-    """Follows the notebook's names from cell to cell."""
+class NeedsFinder:
+    """Follows the notebook's names from cell to cell. `modules` names the course's own."""
 
-    def __init__(self, assignment: Assignment, local_modules: Iterable[str]) -> None:
-        self.local = {part.removesuffix(".py") for path in local_modules for part in path.split("/")}
-        code = [(block, statements(source) or []) for block in assignment.blocks for source in sources(block)]
-        nodes = ((block, node) for block, nodes in code for node in nodes)
-        self._steps = [Step(block, node, names_in(node), order) for order, (block, node) in enumerate(nodes)]
-        lesson = [step for step in self._steps if isinstance(step.block, Code)]
-        solved = list(filter(_is_solved, lesson))
-        self.answers = {n for s in solved if not s.is_import for n in s.names.binds}
-        self._used_by_lesson = {n for s in lesson if not _is_trusted(s) for n in s.names.mentions}
-        self._read_in_calls = {name for step in lesson for name in step.names.reads_later}
-        # Seeding outside would not reach these functions, which draw in the student's process.
-        self._drawing = {
-            n
-            for s in lesson
-            if isinstance(s.node, Definition) and "random" in s.source
-            for n in s.names.binds
+    def __init__(self, assignment: OldAssignment, modules: set[str]) -> None:
+        by_block = {
+            block: [OldStatement(block, n, names_in(n), ast.unparse(n)) for n in statements(*sources(block))]
+            for block in assignment.blocks
         }
-        self.needs = {test: Needs() for test in assignment.tests}
-        self.left_for_lesson: dict[OldTest, set[str]] = {test: set() for test in assignment.tests}
-
-        origins: dict[str, list[Step]] = {}
-        for block in assignment.blocks:
-            own = [step for step in self._steps if step.block is block]
+        self._modules, self._all = modules, [each for own in by_block.values() for each in own]
+        lesson = [each for each in self._all if isinstance(each.block, Code)]
+        self._answers = {name for s in lesson if s.is_solved and not s.is_import for name in s.names.binds}
+        self._may_change = {name for s in self._all for name in s.names.changes | s.names.hands_over}
+        self._may_change |= {name for s in lesson if not s.is_trusted for name in s.names.mentions}
+        self._read_in_calls = {name for s in lesson for name in s.names.reads_later}
+        drawing = (s for s in lesson if isinstance(s.node, Definition) and "random" in s.source)
+        self._drawing = {name for s in drawing for name in s.names.binds}  # a seed outside misses these
+        self._origins: dict[str, list[OldStatement]] = defaultdict(list)  # what gives each name its value
+        self.needs: dict[OldTest, Needs] = {}
+        for block, own in by_block.items():
             if isinstance(block, OldTest):
-                self._follow(block, own, origins)
-            for name in free_names(step.node for step in own) if isinstance(block, Code) else ():
-                if name in origins and isinstance(giver := origins[name][-1].block, OldTest):
-                    self.left_for_lesson[giver].add(name)
-            for step in own if isinstance(block, Code) or getattr(block, "is_cell", False) else ():
-                for name in step.names.binds:
-                    origins[name] = _origins(name, origins.get(name, []), step)
-        unbound = self._read_in_calls - {name for step in lesson for name in step.names.binds}
-        for step in self._steps:
-            if isinstance(step.block, OldTest) and step.block.is_cell:
-                self.left_for_lesson[step.block] |= step.names.binds & unbound
+                self.needs[block] = self._follow(block, own)
+            if not isinstance(block, OldTest) or block.is_cell:
+                for statement in own:
+                    self._bind(statement)
 
-    def _follow(self, test: OldTest, own: list[Step], origins: dict[str, list[Step]]) -> None:
-        needs, waiting = self.needs[test], sorted(free_names(step.node for step in own))
-        for name in waiting:
-            steps = origins.get(name, [])
-            if steps and self._can_be_copied(steps[-1], name):
-                needs.copied += (step for step in steps if step not in needs.copied)
-                waiting += sorted(free_names(step.node for step in steps).difference(waiting))
-            elif not steps and name in vars(builtins):
-                needs.inside |= name not in _COMPUTING_BUILTINS
+    def _bind(self, statement: OldStatement) -> None:
+        for name in statement.names.binds:
+            earlier = self._origins[name] if statement.is_import else []
+            if not (statement.is_solved and earlier and earlier[-1].is_import):  # students need not repeat it
+                kept = (each for each in earlier if each.source.startswith(f"import {name}."))
+                self._origins[name] = [*kept, statement]  # `import a.b` adds to `import a.c`
+
+    def _follow(self, test: OldTest, own: list[OldStatement]) -> Needs:
+        copied, asked, inside = set[OldStatement](), set[str](), False
+        for name in (waiting := sorted(free_names(each.node for each in own))):
+            origins = self._origins[name]
+            if origins and self._can_be_copied(origins[-1], name):
+                copied.update(origins)
+                waiting += free_names(each.node for each in origins).difference(waiting)
+            elif not origins and name in vars(builtins):
+                inside |= name not in _COMPUTING_BUILTINS
             else:
-                needs.asked.add(name)
-                needs.inside |= not steps or steps[-1].is_import
-                if steps and isinstance(giver := steps[-1].block, OldTest):
-                    needs.inside = self.needs[giver].inside = True
-        needs.copied.sort(key=lambda step: step.order)
-        bound = {name for step in own if not step.is_import for name in step.names.binds}
-        needs.inside |= (
-            not all(map(_is_plain, test.cases))
-            or (bool(needs.asked & self._drawing) and any("seed(" in case.source for case in test.cases))
+                asked.add(name)
+                inside |= not origins or origins[-1].is_import
+                if origins and isinstance(giver := origins[-1].block, OldTest):
+                    inside = self.needs[giver].inside = True
+        bound = {name for each in own if not each.is_import for name in each.names.binds}
+        inside |= (
+            not is_plain(test)
+            or (bool(asked & self._drawing) and any("seed(" in case.source for case in test.cases))
             or (test.is_cell and bool(bound & self._read_in_calls))
-            or not all(_only_computes([*needs.copied, *own], needs.asked | _OUR_NAMES))
+            or not all(_only_computes([*copied, *own], asked | _OUR_NAMES))
         )
+        return Needs(sorted(copied, key=self._all.index), asked, sorted(asked & self._answers), inside)
 
-    def _can_be_copied(self, step: Step, name: str) -> bool:
+    def _can_be_copied(self, origin: OldStatement, name: str) -> bool:
         """Whether repeating the statement gives `name` the value that it had, and tells no secret."""
-        if step.is_import:
-            is_library = self.local.isdisjoint(map(package, step.names.imports))
-            return isinstance(step.block, OldTest) or (is_library and not _is_solved(step))
-        if not _is_trusted(step) or _is_hidden(step):
+        if origin.is_import:
+            is_library = self._modules.isdisjoint(map(package, origin.names.imports))
+            return isinstance(origin.block, OldTest) or (is_library and not origin.is_solved)
+        if not origin.is_trusted or origin.is_hidden:
             return False
-        if isinstance(step.node, Function):
-            return not step.names.binds_later
-        is_constant = isinstance(step.node, ast.Assign) and step.names.dotted | step.names.reads <= _CONSTANTS
-        is_changed = any(name in s.names.changes | s.names.hands_over for s in self._steps)
-        return is_constant and not is_changed and name not in self._used_by_lesson
+        if isinstance(origin.node, Function):
+            return not origin.names.binds_later
+        is_constant = origin.names.dotted | origin.names.reads <= _CONSTANTS
+        return isinstance(origin.node, ast.Assign) and is_constant and name not in self._may_change
 
 
-def _origins(name: str, earlier: list[Step], step: Step) -> list[Step]:
-    """The statements that give `name` its value, once `step` has bound it."""
-    if not step.is_import:
-        return [step]
-    if _is_solved(step) and earlier and earlier[-1].is_import:  # students need not repeat this import
-        return earlier
-    return [*(s for s in earlier if s.source.startswith(f"import {name}.")), step]  # a.b adds to a.c
-
-
-def _is_hidden(step: Step) -> bool:
-    visible = step.block.public if isinstance(step.block, OldTest) else [Case(step.source)]
-    return all(step.source != ast.unparse(node) for case in visible for node in statements(case.source) or ())
-
-
-def _is_plain(case: Case) -> bool:
+def is_plain(test: OldTest) -> bool:
     """Python without magics. A doctest's output must come from a last expression, on lines of its own."""
     try:
-        last = next(reversed(ast.parse(case.source).body), None)
+        ends = [(case, next(reversed(ast.parse(case.source).body), None)) for case in test.cases]
     except SyntaxError:
         return False
-    return not last.col_offset if isinstance(last, ast.Expr) else not case.output
+    return all(not last.col_offset if isinstance(last, ast.Expr) else not case.output for case, last in ends)
 
 
-def _is_trusted(step: Step) -> bool:
-    """Whether the old tool ran the instructor's own version of it, whatever a student did to theirs."""
-    return not isinstance(step.block, Code) or step.block.locked
-
-
-def _is_solved(step: Step) -> bool:
-    first, last = span(step.node)
-    return isinstance(step.block, Code) and any(first <= line <= last for line in step.block.solved)
-
-
-def _only_computes(steps: list[Step], taken: set[str]) -> Iterator[bool]:
-    for module in (module for step in steps for module in step.names.imports):
-        yield package(module) in _COMPUTING_MODULES and not any(
-            map(_NOT_COMPUTING.fullmatch, module.split("."))
-        )
-    for node in walk(step.node for step in steps):
+def _only_computes(code: list[OldStatement], taken: set[str]) -> Iterator[bool]:
+    """An answer for each part of the code. It must not bind the names in `taken`."""
+    for module in (module for statement in code for module in statement.names.imports):
+        yield package(module) in _COMPUTING_MODULES
+        yield not any(map(_NOT_COMPUTING.fullmatch, module.split(".")))
+    for node in walk(statement.node for statement in code):
         match node:
             case ast.Global() | ast.Delete() | ast.Await() | ast.alias("*"):
                 yield False

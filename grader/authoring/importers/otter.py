@@ -1,12 +1,21 @@
 """Read an Otter Assign master notebook."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from grader.authoring.importers.assignment import Assignment, Code, Manual, Prose, fenced
+from grader.authoring.importers.assignment import (
+    Code,
+    Manual,
+    OldAssignment,
+    Prose,
+    fenced,
+    prose,
+    secret,
+    together,
+)
 from grader.authoring.importers.marked import Line, checked_points, joined, numbers_inside, split
 from grader.authoring.importers.otter_tests import read_settings, read_tests
 from grader.course.markers import where
@@ -26,8 +35,8 @@ class _Question:
     cell: Cell
     settings: dict[str, Any]
     tests: list[Cell] = field(default_factory=list)
-    template: list[str] = field(default_factory=list)
-    written: list[str] = field(default_factory=list)
+    template: list[Prose] = field(default_factory=list)
+    written: list[Prose] = field(default_factory=list)
     code: list[str] = field(default_factory=list)
 
 
@@ -44,9 +53,8 @@ def is_otter(cells: Sequence[Cell]) -> bool:
     return any(cell.kind == "raw" and _BORDER.match(cell.source) for cell in _unfenced(cells))
 
 
-def read_otter(path: Path, cells: Sequence[Cell], outputs: Mapping[int, str]) -> Assignment:
-    """`outputs` are the saved ones, by cell number."""
-    reader = _Reader(Assignment(path, "Otter"), outputs)
+def read_otter(path: Path, cells: Sequence[Cell]) -> OldAssignment:
+    reader = _Reader(OldAssignment(path, "Otter"))
     for cell in _unfenced(cells):
         reader.read(cell)
     if reader.question:
@@ -55,8 +63,8 @@ def read_otter(path: Path, cells: Sequence[Cell], outputs: Mapping[int, str]) ->
 
 
 class _Reader:
-    def __init__(self, assignment: Assignment, outputs: Mapping[int, str]) -> None:
-        self.assignment, self.path, self.outputs = assignment, assignment.path, outputs
+    def __init__(self, assignment: OldAssignment) -> None:
+        self.assignment, self.path = assignment, assignment.path
         self.settings: dict[str, Any] = {}
         self.question: _Question | None = None
         self.open: list[str] = []
@@ -76,9 +84,9 @@ class _Reader:
             if cell.kind == "code":
                 self._code(cell, block)
             elif self.question and block in ("PROMPT", "SOLUTION"):
-                (self.question.template if block == "PROMPT" else self.question.written).append(cell.source)
+                (self.question.template if block == "PROMPT" else self.question.written).append(prose(cell))
             else:
-                self.assignment.blocks.append(Prose(cell.source))
+                self.assignment.blocks.append(prose(cell))
 
     def _configure(self, cell: Cell) -> None:
         settings = read_settings(self.path, cell, cell.source)
@@ -130,24 +138,24 @@ class _Reader:
     def _finish(self, question: _Question) -> None:
         name, assignment = str(question.settings["name"]), self.assignment
         style = self.settings.get("tests")
-        outputs = None if isinstance(style, dict) and style.get("ok_format") is False else self.outputs
-        tests = read_tests(self.path, question.cell, question.settings, question.tests, outputs)
+        are_doctests = not (isinstance(style, dict) and style.get("ok_format") is False)
+        tests = read_tests(self.path, question.cell, question.settings, question.tests, are_doctests)
         if question.settings.get("manual"):
-            points = checked_points(
-                self.path, question.cell, 0 if tests else question.settings.get("points") or 0
+            points = (
+                0 if tests else checked_points(self.path, question.cell, question.settings.get("points") or 0)
             )
-            model = "\n\n".join([*question.written, fenced(question.code)]).strip()
+            model = together([*question.written, Prose(fenced(question.code))])
             if question.code:
-                assignment.blocks += [*map(Prose, question.template), Manual(name, points, model)]
+                assignment.blocks += [*question.template, Manual(name, points, model)]
             else:
-                assignment.ask(name, points, model, "\n\n".join(question.template))
+                assignment.ask(name, points, model, together(question.template))
             if tests:
                 assignment.notes.append(f"{name} is manual but has tests. As in Otter, they earn its points.")
         else:
-            explanations = (f"### BEGIN SOLUTION\n{text}\n### END SOLUTION" for text in question.written)
-            assignment.blocks += map(Prose, [*question.template, *explanations])
+            assignment.blocks += question.template
+            assignment.blocks += (replace(part, text=secret(part.text)) for part in question.written)
             if not tests:
                 assignment.notes.append(
-                    f"{name} has no tests and is not manual. As in Otter, it earns nothing."
+                    f"{name} is not manual and has no tests. As in Otter, it earns nothing."
                 )
         assignment.blocks += tests

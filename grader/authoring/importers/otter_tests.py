@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from grader.authoring.importers.assignment import Case, OldTest, statements
+from grader.authoring.importers.assignment import OldCase, OldTest, statements
 from grader.authoring.importers.marked import checked_points
 from grader.course.markers import where
 from grader.errors import TopicError
@@ -27,9 +27,8 @@ def read_settings(path: Path, cell: Cell, text: str) -> dict[str, Any]:
     try:
         settings = yaml.safe_load(text) or {}
     except (yaml.YAMLError, RecursionError) as error:
-        raise TopicError(
-            f"{where(path, cell)}: this is not valid YAML: {' '.join(str(error).split())}"
-        ) from None
+        cause = " ".join(str(error).split())
+        raise TopicError(f"{where(path, cell)}: this is not valid YAML: {cause}") from None
     if not isinstance(settings, dict):
         raise TopicError(f"{where(path, cell)}: write these settings as lines of 'key: value'.")
     return settings
@@ -45,23 +44,17 @@ def share(total: float | None, own: Sequence[float | None]) -> list[float]:
 
 
 def read_tests(
-    path: Path,
-    opening: Cell,
-    question: Mapping[str, Any],
-    cells: Sequence[Cell],
-    outputs: Mapping[int, str] | None,
+    path: Path, opening: Cell, question: Mapping[str, Any], cells: Sequence[Cell], are_doctests: bool
 ) -> list[OldTest]:
-    """`outputs` is None where the tests are functions, not doctests."""
     name, cases, hidden, own = str(question["name"]), [], [], []
     for cell in cells:
         config, comment = _CONFIG.match(cell.source), _HIDDEN.match(cell.source)
         settings = read_settings(path, cell, config[1]) if config else {}
         header = config or comment or _VISIBLE.match(cell.source)
         code = cell.source[header.end() if header else 0 :].strip("\n")
-        output = None if outputs is None else outputs.get(cell.number, "")
-        advice = str(settings.get("failure_message") or "")
-        is_function = outputs is None or (not output and _defines_and_calls(code))
-        cases.append(Case(_body(code), None, advice) if is_function else Case(code, output, advice))
+        output, advice = cell.metadata["output"], str(settings.get("failure_message") or "")
+        is_function = not are_doctests or (not output and _defines_and_calls(code))
+        cases.append(OldCase(_body(code), None, advice) if is_function else OldCase(code, output, advice))
         hidden.append(bool(settings.get("hidden", comment)))
         own.append(settings.get("points"))
     if not cases:
@@ -86,12 +79,12 @@ def _defines_and_calls(source: str) -> bool:
 
 def _body(source: str) -> str:
     """Code that does what Otter does with a test function: call it with the student's names."""
-    function = next(iter(statements(source) or []), None)
+    function = next(iter(statements(source)), None)
     if not isinstance(function, ast.FunctionDef):
         return source
     names, lines = [argument.arg for argument in function.args.args], source.split("\n")
     body = dedent("\n".join(lines[function.body[0].lineno - 1 : function.end_lineno]))
-    is_same = [*map(ast.dump, statements(body) or ())] == [*map(ast.dump, function.body)]
+    is_same = [*map(ast.dump, statements(body))] == [*map(ast.dump, function.body)]
     if is_same and "env" not in names and not any(isinstance(n, ast.Return) for n in ast.walk(function)):
         return body
     arguments = ", ".join("globals()" if name == "env" else name for name in names)

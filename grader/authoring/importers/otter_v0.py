@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from grader.authoring.importers.assignment import secret
 from grader.authoring.importers.otter import IGNORED
 from grader.loading.document import Cell
 
@@ -31,8 +32,7 @@ def in_current_format(cells: Sequence[Cell]) -> Iterator[Cell]:
         if has_questions and is_test(cell) and "hidden" in cell.source.partition("\n")[0].lower():
             yield from borders(cell, "BEGIN TESTS")  # is refused there. As a lesson's cell, it would leak.
         elif not found:
-            hidden = f"### BEGIN SOLUTION\n{cell.source}\n### END SOLUTION"
-            yield replace(cell, source=hidden) if is_written(cell) else cell
+            yield replace(cell, source=secret(cell.source)) if is_written(cell) else cell
         elif found[1] == "ASSIGNMENT":
             yield from borders(cell, f"ASSIGNMENT CONFIG\n{found[2]}")
         else:

@@ -1,94 +1,82 @@
 """Write an old assignment's lesson, answers and manual items as a topic's solution."""
 
 import ast
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from grader.authoring.importers.assignment import (
-    Assignment,
-    Code,
-    Manual,
-    OldTest,
-    Prose,
-    fenced,
-    statements,
-    unused,
-)
-from grader.authoring.importers.needs import Notebook, free_names
+from grader.authoring.importers import assignment as old
+from grader.authoring.importers.assignment import Code, Manual, OldAssignment, OldTest, Prose, secret
+from grader.authoring.importers.needs import free_names
+from grader.authoring.notebooks import new_cell
+from grader.course.lesson import is_import
 from grader.loading.names import names_in, package, span, walk
 from grader.loading.written import PLACEHOLDER
 
-_KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
-_BY_A_PERSON = "A person checks this in your notebook."
+_BY_A_PERSON = Prose("A person checks this in your notebook.")
 
 
-def write_solution(
-    assignment: Assignment, notebook: Notebook, attachments: Mapping[str, Any]
-) -> NotebookNode:
-    cells, taken, placed = [], {test.exercise.casefold() for test in assignment.tests}, set()
+def solution_cells(assignment: OldAssignment, modules: set[str]) -> list[NotebookNode]:
+    """`modules` names the course's own."""
+    cells, taken, placed = [], {test.exercise.casefold() for test in assignment.tests}, set[str]()
     otter_names = {"otter", "grader"} if assignment.tool == "Otter" else set()
+    modules = modules - {Path(name).parts[0].removesuffix(".py") for name in assignment.secret_files if name}
     for block in assignment.blocks:
-        match block:
-            case Prose(text):
-                cells.append(new_markdown_cell(text))
-            case Code(source) if (nodes := statements(source)) is not None:
-                cells.append(new_code_cell(_marked(block, nodes, otter_names)))
+        match _question(block, taken) if isinstance(block, Manual) else block:
+            case Prose(text, images):
+                cells.append(new_cell("markdown", text, images))
+            case Code(source) as code if tree := old.parsed(source):
+                cells.append(new_cell("code", _marked(code, tree.body, otter_names)))
             case Code(source, solved):  # not valid Python, as in a lesson on syntax errors
-                cells.append(new_markdown_cell(_secret(fenced([source])) if solved else fenced([source])))
-            case Manual():
-                cells.append(new_markdown_cell(_manual(block, taken)))
-            case OldTest(exercise=name) if name not in placed:
+                cells.append(
+                    new_cell("markdown", secret(old.fenced([source])) if solved else old.fenced([source]))
+                )
+            case OldTest(exercise=name) as test:
+                place = "" if name in placed else f"# Tests for {name} run here."
                 placed.add(name)
-                cells.append(new_code_cell(f"# Tests for {name} run here."))
-                cells.append(new_code_cell(_left_for_lesson(block, notebook.left_for_lesson[block])))
-        if isinstance(block, OldTest):
-            cells.append(new_code_cell(_module_imports(block, notebook, assignment.secret_files)))
-    cells = [cell for cell in cells if cell.source.strip()]
-    for number, cell in enumerate(cells, 1):
-        cell.id = f"cell-{number}"
-        if cell.cell_type == "markdown" and "attachment:" in cell.source:
-            text = cell.source.replace("%20", " ")
-            cell.attachments = {name: image for name, image in attachments.items() if name in text}
-    solution: NotebookNode = new_notebook(cells=cells, metadata={"kernelspec": _KERNEL})
-    return solution
+                for source in (place, _left_for_lesson(assignment, test), _module_imports(test, modules)):
+                    cells.append(new_cell("code", source))
+    return [cell for cell in cells if cell.source.strip()]
 
 
-def _secret(text: str) -> str:
-    return f"### BEGIN SOLUTION\n{text}\n### END SOLUTION" if text.strip() else ""
-
-
-def _manual(item: Manual, taken: set[str]) -> str:
+def _question(item: Manual, taken: set[str]) -> Prose:
     """A question with no points stays in the lesson, and nobody is asked to mark it."""
-    if item.points:
-        kind = "Written answer" if item.prompt else "Manual check"
-        points = f"{item.points:.6f}".rstrip("0").rstrip(".")
-        name = unused(item.name.replace("*", "_"), taken)
-        parts = [f"**{kind}: {name}** ({points} point{'s' * (points != '1')})", item.prompt or _BY_A_PERSON]
-        return "\n\n".join([*parts, _secret(item.model)]).strip()
-    return "\n\n".join([item.prompt, PLACEHOLDER, _secret(item.model)]).strip() if item.prompt else ""
+    is_written, model = bool(item.prompt.text), replace(item.model, text=secret(item.model.text))
+    if not item.points:
+        return old.together([item.prompt, Prose(PLACEHOLDER), model] if is_written else [])
+    kind, prompt = ("Written answer", item.prompt) if is_written else ("Manual check", _BY_A_PERSON)
+    name, points = (
+        old.unused(item.name.replace("*", "_"), taken),
+        f"{item.points:.6f}".rstrip("0").rstrip("."),
+    )
+    return old.together([Prose(f"**{kind}: {name}** ({points} point{'s' * (points != '1')})"), prompt, model])
 
 
-def _left_for_lesson(test: OldTest, wanted: set[str]) -> str:
-    """The visible statements of a test's cell that later cells rely on, such as its imports."""
-    kept = []
-    for node in reversed([node for case in test.public for node in statements(case.source) or ()]):
+def _left_for_lesson(assignment: OldAssignment, test: OldTest) -> str:
+    """The visible statements of a test's cell that the lesson relies on, such as its imports."""
+
+    def taken_by(blocks: list[old.Block]) -> set[str]:
+        return free_names(old.statements(*(block.source for block in blocks if isinstance(block, Code))))
+
+    bound = {name for node in test.visible for name in names_in(node).binds}
+    if not (test.is_cell and bound):
+        return ""
+    later = assignment.blocks[assignment.blocks.index(test) :]
+    kept, wanted = [], bound & (taken_by(later) | taken_by(assignment.blocks))
+    for node in reversed(test.visible):
         if (names := names_in(node)).binds & wanted or (names.changes - names.calls) & wanted:
             kept.append(ast.unparse(node))
-            wanted = wanted | free_names([node])
+            wanted |= free_names([node])
     return "\n".join(reversed(kept))
 
 
-def _module_imports(test: OldTest, notebook: Notebook, secret_files: Sequence[str]) -> str:
+def _module_imports(test: OldTest, modules: set[str]) -> str:
     """A test's imports of the course's own modules. Students and the sandbox get what the lesson imports."""
-    public = notebook.local - {Path(name).parts[0].removesuffix(".py") for name in secret_files if name}
-    nodes = walk(node for case in test.cases for node in statements(case.source) or ())
-    imports = (node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom))
-    return "\n".join(ast.unparse(n) for n in imports if public & set(map(package, names_in(n).imports)))
+    imports = filter(is_import, walk(old.statements(*old.sources(test))))
+    return "\n".join(ast.unparse(n) for n in imports if modules & set(map(package, names_in(n).imports)))
 
 
 def _is_of_otter(node: ast.stmt, otter_names: set[str]) -> bool:

@@ -3,21 +3,14 @@
 import ast
 import inspect
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from textwrap import indent
 
 from grader.authoring.importers import helpers
-from grader.authoring.importers.assignment import (
-    Assignment,
-    Case,
-    OldTest,
-    last_statement,
-    statements,
-    unused,
-)
-from grader.authoring.importers.needs import Needs, Notebook
+from grader.authoring.importers.assignment import OldCase, OldTest, statements, unused
+from grader.authoring.importers.needs import Needs
 from grader.course.lesson import is_import
 from grader.loading import magics
 from grader.loading.names import walk
@@ -35,41 +28,33 @@ class NewTest:
     is_public_part: bool = False  # of a hidden test. It earns nothing.
 
     @property
-    def cases(self) -> tuple[Case, ...]:
+    def cases(self) -> tuple[OldCase, ...]:
         return self.old.public if self.is_public_part else self.old.cases
 
 
-def new_tests(assignment: Assignment) -> Iterator[NewTest]:
+def new_tests(tests: Iterable[OldTest]) -> Iterator[NewTest]:
     taken: set[str] = set()
-    for old in assignment.tests:
-        name = unused(
-            "test_" + re.sub(r"[^0-9A-Za-z]+", "_", old.name).strip("_").removeprefix("test_"), taken
-        )
-        visible = (node for case in old.public for node in statements(case.source) or ())
-        if old.hidden and not all(is_import(node) or _is_text(node) for node in visible):
+    for old in tests:
+        stem = re.sub(r"[^0-9A-Za-z]+", "_", old.name).strip("_").removeprefix("test_")
+        name = unused(f"test_{stem}", taken)
+        if old.hidden and not all(is_import(node) or _is_text(node) for node in old.visible):
             yield NewTest(unused(f"{name}_public", taken), old, is_public_part=True)
         yield NewTest(name, old)
 
 
-def write_tests(
-    tool: str, notebook: Notebook, tests: Collection[NewTest], inside: Collection[OldTest]
-) -> str:
-    text = "\n\n\n".join(_function(notebook, test, test.old in inside) for test in tests)
+def write_tests(tool: str, needs: Mapping[OldTest, Needs], inside: Collection[OldTest]) -> str:
+    text = "\n\n\n".join(_function(test, needs[test.old], test.old in inside) for test in new_tests(needs))
     for helper in _HELPERS:
         if f"{helper.__name__}(" in text:
             text += f"\n\n\n{inspect.getsource(helper).rstrip()}"
-    heading = (
-        f'"""Imported from {tool}. `mutates=True` lets an answer change its arguments, as it could there."""'
-    )
+    heading = f"Imported from {tool}. `mutates=True` lets an answer change its arguments, as it could there."
     imports = "import pytest" + "\n\nfrom grader import award" * ("award(share(" in text)
-    return f"{heading}\n\n{imports}\n\n\n{text}\n"
+    return f'"""{heading}"""\n\n{imports}\n\n\n{text}\n'
 
 
-def _function(notebook: Notebook, test: NewTest, is_inside: bool) -> str:
-    old, needs = test.old, notebook.needs[test.old]
-    points = 0 if test.is_public_part else old.points
-    uses = sorted(needs.asked & notebook.answers)
-    options = f"points={_number(points)}, mutates=True" + f", uses={uses}" * bool(uses)
+def _function(test: NewTest, needs: Needs, is_inside: bool) -> str:
+    old, points = test.old, 0 if test.is_public_part else test.old.points
+    options = f"points={_number(points)}, mutates=True" + (f", uses={needs.answers}" if needs.answers else "")
     marks = [f'exercise("{old.exercise}", {options})']
     marks += ["hidden" if old.hidden and not test.is_public_part else "public", *["inside"] * is_inside]
 
@@ -81,24 +66,22 @@ def _function(notebook: Notebook, test: NewTest, is_inside: bool) -> str:
         for case in test.cases
     ]
     body = "\n".join(['"""' + title.replace("\\", "\\\\").replace('"', '\\"') + '"""', *cases])
-    return (
-        "".join(f"@pytest.mark.{mark}\n" for mark in marks)
-        + f"def {test.name}(student):\n{indent(body, _MARGIN)}"
-    )
+    decorators = "".join(f"@pytest.mark.{mark}\n" for mark in marks)
+    return f"{decorators}def {test.name}(student):\n{indent(body, _MARGIN)}"
 
 
-def _with_setup(case: Case, needs: Needs) -> str:
+def _with_setup(case: OldCase, needs: Needs) -> str:
     """The case, after those imports, helpers and constants of earlier cells that it uses itself."""
     words, setup = set(re.findall(r"\w+", case.source)), list[str]()
-    for step in reversed(needs.copied):
-        if step.names.binds & words:
-            setup.insert(0, step.source)
-            words |= step.names.mentions
+    for statement in reversed(needs.copied):
+        if statement.names.binds & words:
+            setup.insert(0, statement.source)
+            words |= statement.names.mentions
     code = re.sub(r'\A\s*"""[^"\n]*"""\s*\n', "", case.source)  # a docstring has become the title
     return "\n".join([*setup, code.strip("\n")]).rstrip()
 
 
-def _inside(case: Case, needs: Needs, points: float, is_cell: bool) -> str:
+def _inside(case: OldCase, needs: Needs, points: float, is_cell: bool) -> str:
     """The old code as it stands, in a string."""
     source = _with_setup(case, needs)
     code = magics.translate(source) if re.search(r"(?m)^\s*(\w+ *= *)?[%!]", source) else source
@@ -112,11 +95,10 @@ def _inside(case: Case, needs: Needs, points: float, is_cell: bool) -> str:
     return f"award(share({call}, {_number(points)}))" if points and _may_give_number(source) else call
 
 
-def _outside(case: Case, needs: Needs, points: float) -> str:
+def _outside(case: OldCase, needs: Needs, points: float) -> str:
     """The old code, with `student.` before the notebook's names."""
     source = _asking_student(_with_setup(case, needs), needs.asked)
-    last = last_statement(source)
-    if isinstance(last, ast.Expr) and not last.col_offset:
+    if (last := _last_expression(source)) and not last.col_offset:
         before, value = source.split("\n")[: last.lineno - 1], ast.unparse(last.value)
         if case.output is not None:
             claim = f"shows(lambda: ({value}), {case.output.rstrip()!r})"
@@ -134,24 +116,22 @@ def _asking_student(source: str, asked: Collection[str]) -> str:
         line = lines[name.lineno - 1]
         lines[name.lineno - 1] = line[: name.col_offset] + b"student." + line[name.col_offset :]
         name.id = f"student.{name.id}"
-    edited, plain = b"\n".join(lines).decode(errors="replace"), ast.unparse(tree)
-    indented = statements(f"if True:\n{indent(edited, _MARGIN)}")
-    is_same = (
-        indented
-        and isinstance(block := indented[0], ast.If)
-        and ast.unparse(ast.Module(block.body, [])) == plain
-    )
-    return edited if is_same else plain
+    edited = b"\n".join(lines).decode(errors="replace")
+    as_block = statements(f"if True:\n{indent(edited, _MARGIN)}")
+    is_same = [*map(ast.unparse, as_block)] == [ast.unparse(ast.If(ast.Constant(True), tree.body, []))]
+    return edited if is_same else ast.unparse(tree)
+
+
+def _last_expression(source: str) -> ast.Expr | None:
+    return next((node for node in statements(source)[-1:] if isinstance(node, ast.Expr)), None)
 
 
 def _may_give_number(source: str) -> bool:
-    last = last_statement(source)
-    return isinstance(last, ast.Expr) and not (
-        source.endswith(";") or _GIVES_NO_NUMBER.match(ast.unparse(last))
-    )
+    last = _last_expression(source)
+    return last is not None and not (source.endswith(";") or _GIVES_NO_NUMBER.match(ast.unparse(last)))
 
 
-def _advice(case: Case) -> str:
+def _advice(case: OldCase) -> str:
     return case.advice or f"This should show {(case.output or '').strip() or 'nothing'}."
 
 

@@ -1,4 +1,4 @@
-"""The words in a lesson's demo code, such as plot labels: their translation, and a font that can draw it.
+"""The words in a lesson's code, docstrings and labels: their translation, and a font that can draw it.
 
 A label is a string that no exercise depends on. Its entry in the catalogue has the context "code", so the
 translation of some other text can never change what a notebook's code does.
@@ -6,18 +6,24 @@ translation of some other text can never change what a notebook's code does.
 
 import ast
 import base64
+import inspect
 import json
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
+from textwrap import indent
+from typing import cast
 
 import polib
 
+from grader.course import cuts
 from grader.course.blanks import Blanks
 from grader.course.code import parse_cell
+from grader.course.lesson import Definition
 from grader.course.topic import Topic
 from grader.errors import TopicError
+from grader.i18n import _
 from grader.loading.document import Cell
 
 CONTEXT = "code"
@@ -74,12 +80,12 @@ def labels(blanks: Blanks) -> list[str]:
     return [text for text in dict.fromkeys(found) if text not in needed and re.search("[A-Za-z]{2}", text)]
 
 
-def _locale_file(topic: Topic, lang: str, suffix: str) -> Path:
+def locale_file(topic: Topic, lang: str, suffix: str) -> Path:
     return topic.folder / "locale" / f"{lang.replace('-', '_')}{suffix}"
 
 
 def translated_labels(blanks: Blanks, lang: str) -> dict[str, str]:
-    path = _locale_file(blanks.lesson.topic, lang, ".po")
+    path = locale_file(blanks.lesson.topic, lang, ".po")
     entries = polib.pofile(str(path), encoding="utf-8-sig").translated_entries() if path.is_file() else []
     wanted = set(labels(blanks))
     found = {
@@ -91,39 +97,44 @@ def translated_labels(blanks: Blanks, lang: str) -> dict[str, str]:
     return found
 
 
-def _literal(text: str, fields: Mapping[str, str]) -> str:
-    quoted = json.dumps(text, ensure_ascii=False)
-    if not fields:
-        return quoted
-    parts = _FIELD.split(quoted)
-    return "f" + "".join(fields.get(part) or part.replace("{", "{{").replace("}", "}}") for part in parts)
+def docstrings(tree: ast.AST) -> Iterator[tuple[ast.expr, str]]:
+    for node in ast.walk(tree):
+        if isinstance(node, Definition) and (text := ast.get_docstring(node)):
+            yield cast(ast.Expr, node.body[0]).value, text
 
 
-def _is_written_there(node: String, written: bytes) -> bool:
-    """False for a string that IPython made from a magic, which is not where the node says."""
-    with suppress(SyntaxError, ValueError):
-        return ast.dump(ast.parse(b"(%s)" % written, mode="eval").body) == ast.dump(node)
-    return False
+def _translated(cell: Cell, tree: ast.AST, translations: Mapping[str, str]) -> Iterator[tuple[ast.expr, str]]:
+    """Each string that has a translation, and the code to put in its place."""
+    for docstring, text in docstrings(tree):
+        if (words := inspect.cleandoc(_(text))) != text:
+            words = words.replace('"""', "'''") + "\n" * ("\n" in words or words.endswith(('"', "\\")))
+            literal = "r" * ("\\" in words) + f'"""{words}"""'
+            yield docstring, indent(literal, cuts.indent(cell, docstring.lineno)).lstrip()
+    for label in _strings(tree):
+        text, fields = _template(label)
+        if text in translations:
+            quoted = json.dumps(translations[text], ensure_ascii=False)
+            parts = (fields.get(p) or p.replace("{", "{{").replace("}", "}}") for p in _FIELD.split(quoted))
+            yield label, f"f{''.join(parts)}" if fields else quoted
 
 
-def translate_labels(solution: Path, cell: Cell, translations: Mapping[str, str]) -> str:
-    """The cell's code, with its labels replaced."""
+def translate_code(solution: Path, cell: Cell, translations: Mapping[str, str]) -> str:
+    """The cell's code, with its docstrings in the language now spoken, and these labels replaced."""
     code = cell.source.encode()  # a node's columns count bytes
     starts = [0, *(newline.end() for newline in re.finditer(b"\n", code))]
-    strings = _strings(parse_cell(solution, cell))
-    for node in sorted(strings, key=lambda node: (node.lineno, node.col_offset), reverse=True):
-        text, fields = _template(node)
-        if text in translations:
-            first = starts[node.lineno - 1] + node.col_offset
-            last = starts[(node.end_lineno or node.lineno) - 1] + (node.end_col_offset or 0)
-            if _is_written_there(node, code[first:last]):
-                code = code[:first] + _literal(translations[text], fields).encode() + code[last:]
+    literals = dict(_translated(cell, parse_cell(solution, cell), translations))
+    for node in sorted(literals, key=lambda node: (node.lineno, node.col_offset), reverse=True):
+        first = starts[node.lineno - 1] + node.col_offset
+        last = starts[(node.end_lineno or node.lineno) - 1] + (node.end_col_offset or 0)
+        with suppress(SyntaxError, ValueError):  # a string that IPython made from a magic is not there
+            if ast.dump(ast.parse(b"(%s)" % code[first:last], mode="eval").body) == ast.dump(node):
+                code = code[:first] + literals[node].encode() + code[last:]
     return code.decode()
 
 
 def font_cell(topic: Topic, lang: str) -> str:
     """Code that gives Matplotlib the font `locale/<lang>.otf` to fall back on, or "" if there is none."""
-    path = _locale_file(topic, lang, ".otf")
+    path = locale_file(topic, lang, ".otf")
     if not path.is_file():
         return ""
     packed = base64.b64encode(path.read_bytes()).decode()

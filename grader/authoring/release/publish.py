@@ -1,14 +1,18 @@
 """Write `assignments/<topic>/` and the handout."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
-from grader.authoring.archive import zipped
-from grader.authoring.release.examples import example_lines
-from grader.authoring.release.labels import font_cell, translated_labels
+from nbformat import NotebookNode
+
+from grader.authoring.archive import read_files, write_files, zipped
+from grader.authoring.notebooks import as_notebook
+from grader.authoring.release.labels import font_cell, translate_code, translated_labels
+from grader.authoring.release.stub import stub_cells
 from grader.authoring.release.translation import update_catalogue
 from grader.course.blanks import Blanks
 from grader.course.lesson import Lesson, is_import
@@ -16,7 +20,7 @@ from grader.course.topic import Course, Topic, files_in
 from grader.errors import TopicError, Unreadable
 from grader.i18n import speaking
 from grader.judge.judge import Judge
-from grader.loading.document import read_document
+from grader.loading.document import Cell, read_document
 from grader.loading.source import SELF_CHECK
 from grader.selfcheck import embed
 from grader.selfcheck.record import PUBLIC_SEED
@@ -25,11 +29,22 @@ from grader.selfcheck.record import PUBLIC_SEED
 @dataclass(frozen=True)
 class Released:
     folder: Path
-    written: tuple[str, ...]
-    deleted: tuple[str, ...]
-    withheld: tuple[str, ...]  # unmarked helpers that were kept from students
+    written: list[str]
+    deleted: list[str]
+    withheld: list[str]  # unmarked helpers that were kept from students
     handout: Path | None
     catalogue: Path | None
+
+    def __str__(self) -> str:
+        news = {
+            "wrote": ", ".join(self.written),
+            "deleted": ", ".join(self.deleted),
+            "kept from students": ", ".join(self.withheld),
+            "handout": self.handout,
+            "to translate": self.catalogue,
+        }
+        lines = (f"  {what}: {which}" for what, which in news.items() if which)
+        return "\n".join([f"{self.folder.name}: {self.folder} is up to date", *lines])
 
 
 class Edition:
@@ -41,6 +56,8 @@ class Edition:
         self.folder = Course(topic.course).assignments / topic.name
         self.exercises = {exercise.name: exercise.names for exercise in judge.exercises}
         self.blanks = Blanks(Lesson(topic), {name for names in self.exercises.values() for name in names})
+        self.all_blanks = [self.blanks, *filter(None, topic.module_blanks.values())]  # with the modules'
+        self._setup = cache(self._setup_cell)
         self._refuse_leaks()
 
     def _refuse_leaks(self) -> None:
@@ -58,20 +75,24 @@ class Edition:
     def notebook_name(self, lang: str) -> str:
         return f"{self.topic.name}.ipynb" if lang == "en" else f"{self.topic.name}.{lang}.ipynb"
 
-    def notebook(self, lang: str) -> bytes:
-        from grader.authoring.release.stub import StubInputs, make_stub  # nbconvert takes seconds to import
-
+    def cells(self, lang: str, code_of: Callable[[Cell], str]) -> list[NotebookNode]:
+        """The notebook, with the text that `code_of` gives for each of the lesson's code cells."""
+        setup, font = self._setup(lang), font_cell(self.topic, lang)
         with speaking(self.topic.messages(lang)):
-            shown = {exercise.name: example_lines(exercise) for exercise in self.judge.exercises}
-        labels, font = translated_labels(self.blanks, lang), font_cell(self.topic, lang)
-        inputs = StubInputs(self.blanks, self.exercises, self._setup(lang), shown, labels, font)
-        return make_stub(inputs, lang).encode()
+            return stub_cells(self.blanks, self.judge.exercises, code_of, setup, font)
+
+    def notebook(self, lang: str) -> bytes:
+        labels = translated_labels(self.blanks, lang)
+
+        def code_of(cell: Cell) -> str:
+            return translate_code(self.topic.solution, replace(cell, source=self.blanks.source(cell)), labels)
+
+        return as_notebook(self.cells(lang, code_of))
 
     def files(self) -> dict[str, bytes]:
-        files = {self.notebook_name(lang): self.notebook(lang) for lang in self.topic.languages}
-        for path in files_in(self.topic.data) if self.topic.data else ():
-            files[path.relative_to(self.topic.folder).as_posix()] = path.read_bytes()
-        return files | self.topic.modules
+        notebooks = {self.notebook_name(lang): self.notebook(lang) for lang in self.topic.languages}
+        data = read_files(self.topic.data, "data/") if self.topic.data else {}
+        return notebooks | data | self.topic.modules
 
     def outdated(self, files: Mapping[str, bytes]) -> list[str]:
         """Those of `files` that the folder lacks, or holds otherwise. Git may have changed line ends."""
@@ -92,7 +113,7 @@ class Edition:
         found += files_in(data) if data.is_dir() and not data.is_symlink() else ()
         return sorted({path.relative_to(self.folder).as_posix() for path in found} - files.keys())
 
-    def _setup(self, lang: str) -> str:
+    def _setup_cell(self, lang: str) -> str:
         """A released cell that is still right is kept: a new one would differ in its last digits."""
         if not self.exercises:
             return ""
@@ -118,16 +139,10 @@ def release(topic: Topic, handout: Path | None = None, translate: str | None = N
     written, deleted = edition.outdated(files), edition.withdrawn(files)
     for name in deleted:
         (edition.folder / name).unlink()
-    for name in written:
-        (edition.folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (edition.folder / name).write_bytes(files[name])
+    write_files(edition.folder, {name: files[name] for name in written})
     withheld = sorted({name for helper in edition.blanks.helpers for name in helper.binds})
-    archive = _write_handout(handout, topic.name, files) if handout else None
-    return Released(edition.folder, tuple(written), tuple(deleted), tuple(withheld), archive, catalogue)
-
-
-def _write_handout(folder: Path, topic: str, files: Mapping[str, bytes]) -> Path:
-    folder.mkdir(parents=True, exist_ok=True)
-    path = folder / f"{topic}.zip"
-    path.write_bytes(zipped({f"{topic}/{name}": content for name, content in files.items()}))
-    return path
+    if handout:
+        archive = zipped({f"{topic.name}/{name}": content for name, content in files.items()})
+        write_files(handout, {f"{topic.name}.zip": archive})
+        handout /= f"{topic.name}.zip"
+    return Released(edition.folder, written, deleted, withheld, handout, catalogue)

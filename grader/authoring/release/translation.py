@@ -1,48 +1,30 @@
 """A lesson's texts, and their way to and from a gettext catalogue. Code is written once."""
 
 import ast
-import inspect
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from textwrap import indent
 
 import polib
 
 from grader import i18n
-from grader.authoring.release.labels import CONTEXT, labels
-from grader.course import cuts
+from grader.authoring.release.labels import CONTEXT, docstrings, labels, locale_file
 from grader.course.blanks import Blanks
 from grader.course.code import parse_cell
-from grader.course.lesson import Definition
 from grader.course.markers import outside, regions
 from grader.course.questions import read_question
+from grader.course.topic import Topic
 from grader.errors import GradewellError
 from grader.judge.judge import Judge
 from grader.loading.document import Cell
-from grader.loading.names import span
 
 _LABELS = ("xlabel", "ylabel", "labels", "rows", "columns")
 
 
-def _docstrings(solution: Path, cell: Cell) -> Iterator[tuple[ast.stmt, str]]:
-    for node in ast.walk(parse_cell(solution, cell)):
-        if isinstance(node, Definition) and (text := ast.get_docstring(node)):
-            yield node.body[0], text
-
-
-def translate_docstrings(solution: Path, cell: Cell) -> str:
-    """The cell's code, with its docstrings in the language now spoken."""
-    edits = []
-    for node, text in _docstrings(solution, cell):
-        margin = cuts.indent(cell, node.lineno)
-        if (translated := inspect.cleandoc(i18n._(text))) != text and node.col_offset == len(margin):
-            ending = "\n" * ("\n" in translated or translated.endswith(('"', "\\")))
-            body = translated.replace('"""', "'''") + ending
-            literal = "r" * ("\\" in body) + f'"""{body}"""'
-            edits.append(cuts.Cut(*span(node), indent(literal, margin).split("\n")))
-    return cuts.apply(cell, edits)
+def prose_of(topic: Topic, cell: Cell) -> str:
+    """A text cell, without its solutions."""
+    return "\n".join(outside(cell, regions(topic.solution, cell))).strip("\n")
 
 
 def _lesson_texts(blanks: Blanks) -> Iterator[str]:
@@ -51,9 +33,10 @@ def _lesson_texts(blanks: Blanks) -> Iterator[str]:
         if question := read_question(solution, cell):
             yield question.prompt
         elif cell.kind == "markdown":
-            yield "\n".join(outside(cell, regions(solution, cell))).strip("\n")
+            yield prose_of(blanks.lesson.topic, cell)
         elif cell.kind == "code":
-            yield from (text for _, text in _docstrings(solution, replace(cell, source=blanks.source(cell))))
+            stub = parse_cell(solution, replace(cell, source=blanks.source(cell)))
+            yield from (text for _, text in docstrings(stub))
 
 
 def _literals(path: Path) -> Iterator[str]:
@@ -85,7 +68,7 @@ def update_catalogue(blanks: Blanks, judge: Judge, lang: str) -> Path:
     if not re.fullmatch(r"[a-z]{2,3}(-[A-Za-z0-9]+)*", lang) or lang == "en":
         raise GradewellError(f"{lang!r} is not a language to translate into. Use a tag such as zh-TW or de.")
     topic = blanks.lesson.topic
-    path = topic.folder / "locale" / f"{lang.replace('-', '_')}.po"
+    path = locale_file(topic, lang, ".po")
     catalogue = polib.POFile()
     if path.exists():
         topic.messages(lang)  # names the fault, if the file has one

@@ -1,10 +1,10 @@
 """Prove that the self-check tells a student what the grade will, on every test that it does not disown."""
 
 from collections.abc import Collection
+from typing import Any
 
 from grader.authoring.release.publish import Edition
-from grader.authoring.verify.answers import described
-from grader.authoring.verify.claim import Claim
+from grader.authoring.verify.claim import Claim, described
 from grader.results import ExerciseResult, Verdict
 from grader.selfcheck.record import record
 from grader.selfcheck.replay import replay
@@ -30,11 +30,11 @@ def self_check_agrees(edition: Edition) -> Claim:
     """The judge has the public seed here, so both see the same cases."""
     judge, recording, problems = edition.judge, record(edition.judge), []
     answers = [*judge.catalogue.mistakes, *judge.catalogue.alternatives]
-    trials = [(exercise, f"the reference of {exercise}", None) for exercise in edition.exercises]
-    for exercise, who, code in [
-        *trials,
-        *((answer.of, described(answer), answer.code) for answer in answers),
-    ]:
+    trials: list[tuple[str, str, Any]] = [
+        (name, f"the reference of {name}", None) for name in edition.exercises
+    ]
+    trials += ((answer.of, described(answer), answer.code) for answer in answers)
+    for exercise, who, code in trials:
         graded = judge.try_answer(exercise, code)
         if graded.verdict is Verdict.GRADER_ERROR:
             continue  # the claims on the tests name its cause

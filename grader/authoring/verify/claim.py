@@ -5,17 +5,10 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from grader.course.catalogue import Answer
 from grader.results import ExerciseResult, Verdict
 
 _PROGRESS_SECONDS = 5
-
-
-@dataclass(frozen=True)
-class Effort:
-    """How far a proof goes."""
-
-    seeds: Sequence[int]
-    mutant_seconds: float  # no new mutant of a topic is started after this
 
 
 @dataclass(frozen=True)
@@ -62,3 +55,7 @@ def failure(result: ExerciseResult) -> str:
     check = next((check for check in result.checks if check.verdict is not Verdict.PASSED), None)
     how = " ".join(((check and check.message) or result.message).split())
     return f"{check.name if check else result.name} ({result.verdict}){': ' * bool(how)}{how}"
+
+
+def described(answer: Answer) -> str:
+    return f"{answer.where}: {answer.name} (of {answer.of})"

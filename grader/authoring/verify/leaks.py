@@ -12,7 +12,6 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 
 from grader.authoring.release.publish import Edition
-from grader.authoring.verify.answers import all_blanks
 from grader.course.topic import Course, files_in
 from grader.loading.names import span
 from grader.loading.source import SELF_CHECK
@@ -30,7 +29,7 @@ def _lines(text: str) -> set[str]:
 
 
 def _secrets(edition: Edition) -> Iterator[tuple[str, set[str]]]:
-    for blanks, statement in ((b, s) for b in all_blanks(edition) for s in b.solution_of(b.graded)):
+    for blanks, statement in ((b, s) for b in edition.all_blanks for s in b.solution_of(b.graded)):
         source = statement.cell.source.split("\n")
         removed = [
             part
@@ -97,12 +96,11 @@ def shown_answers(edition: Edition, fresh: dict[str, bytes]) -> Iterator[str]:
     text = "\n".join(text for _, text in _texts(name, fresh[name]))
     written = set(re.findall(r"(?<![\w.+/])\d+(?:\.\d+)?(?![\w+/])", text))
     telling = [each for each in written if len(each.replace(".", "").strip("0")) >= _TELLING_DIGITS]
-    for graded in sorted({graded for names in edition.exercises.values() for graded in names}):
+    for graded in sorted(edition.blanks.graded):
         with judge.at_work(), suppress(Exception):  # the other claims tell of a reference that fails
             value = judge.reference.value(graded)
-            value = (
-                value() if inspect.isfunction(value) and not inspect.signature(value).parameters else value
-            )
+            if inspect.isfunction(value) and not inspect.signature(value).parameters:
+                value = value()
             for each in telling if isinstance(value, numbers.Real) else ():
                 if f"{abs(float(value)):.{len(each.partition('.')[2])}f}" == each:
                     yield f"{name} shows {each}, which is the answer to {graded}."

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
-from pathlib import Path
 
 from grader.authoring.verify.mutations import Mutation, mutations, parameters_of
 from grader.course import cuts
 from grader.course.blanks import Blanks
 from grader.course.lesson import Statement
+from grader.course.markers import where
 from grader.loading.names import Function, span
 
 _WIDTH = 60
@@ -19,13 +19,9 @@ _WIDTH = 60
 @dataclass(frozen=True)
 class Mutant:
     text: str  # the same from run to run, wherever the code moves: `equivalent` names a mutant by it
-    file: Path  # the solution, or one of its modules
+    where: str  # in the solution, or in one of its modules
     statement: Statement
     mutation: Mutation
-
-    @property
-    def line(self) -> int:
-        return int(getattr(self.mutation.old, "lineno", self.statement.node.lineno))
 
     def cut(self) -> cuts.Cut:
         """The edit that puts it into its cell."""
@@ -42,10 +38,9 @@ def _in_removed_code(blanks: Blanks, node: ast.AST, parameters: Sequence[str] = 
     if node in blanks.removed:
         yield from mutations(node, parameters)
         return
+    parameters = parameters_of(node) if isinstance(node, Function) else parameters
     for child in ast.iter_child_nodes(node):
-        yield from _in_removed_code(
-            blanks, child, parameters_of(node) if isinstance(node, Function) else parameters
-        )
+        yield from _in_removed_code(blanks, child, parameters)
 
 
 def _describe(mutation: Mutation) -> str:
@@ -62,4 +57,5 @@ def mutants_of(blanks: Blanks, names: Collection[str]) -> Iterator[Mutant]:
         for mutation in _in_removed_code(blanks, statement.node):
             seen[text := helper + _describe(mutation)] += 1
             text += f" (#{seen[text]})" * (seen[text] > 1)
-            yield Mutant(text, blanks.lesson.topic.solution, statement, mutation)
+            line = getattr(mutation.old, "lineno", statement.node.lineno)
+            yield Mutant(text, where(blanks.lesson.topic.solution, statement.cell, line), statement, mutation)

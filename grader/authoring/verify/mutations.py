@@ -66,32 +66,22 @@ def mutations(
     if (value := _literal(node)) is not None:
         yield from (Mutation(node, ast.Constant(new), parent or node) for new in _values(value, parent))
         return
-    if isinstance(node, ast.Name) and node.id in parameters[: len(parameters) * (len(parameters) > 1)]:
-        if isinstance(node.ctx, ast.Load):
-            other = parameters[parameters.index(node.id) - 1]
-            yield Mutation(node, ast.Name(other, ast.Load()), parent or node)
-        return
+    match node:
+        case ast.Name(name, ast.Load()) if name in parameters and len(parameters) > 1:
+            yield Mutation(node, ast.Name(parameters[parameters.index(name) - 1]), parent or node)
     yield from (Mutation(node, new, node) for new in _variants(node))
+    if isinstance(node, ast.expr | ast.stmt | ast.keyword) and not isinstance(node, ast.Slice | ast.Tuple):
+        if not hasattr(node, "body"):  # this code, on one line, is enough to find a name or a number in it
+            parent = node
+        elif isinstance(node, ast.stmt):
+            parent = None
     for child in ast.iter_child_nodes(node):
-        yield from mutations(child, parameters, node if _shows(node) else parent and _holder(node, parent))
+        yield from mutations(child, parameters, parent)
 
 
 def parameters_of(function: ast.FunctionDef | ast.AsyncFunctionDef) -> list[str]:
     arguments = function.args.posonlyargs + function.args.args + function.args.kwonlyargs
     return [argument.arg for argument in arguments if argument.arg not in ("self", "cls")]
-
-
-def _shows(node: ast.AST) -> bool:
-    """Whether this code, on one line, is enough to find a name or a number in it."""
-    return (
-        not hasattr(node, "body")
-        and isinstance(node, ast.expr | ast.stmt | ast.keyword)
-        and not isinstance(node, ast.Slice | ast.Tuple)
-    )
-
-
-def _holder(node: ast.AST, parent: ast.AST) -> ast.AST | None:
-    return None if isinstance(node, ast.stmt) else parent
 
 
 def _name(node: ast.AST | None) -> str:
@@ -116,9 +106,7 @@ def _values(value: float, parent: ast.AST | None) -> list[float]:
         return [not value]
     if 0 < abs(value) <= _TOLERANCE or (value == -1 and _name(parent) == "reshape"):
         return []
-    is_position = isinstance(parent, ast.Subscript) or (
-        isinstance(parent, ast.keyword) and parent.arg == "axis"
-    )
+    is_position = isinstance(parent, ast.Subscript) or getattr(parent, "arg", None) == "axis"
     if is_position and value in (-1, 0, 1):
         return [int(not value)]
     return [value + 1 if value == int(value) else value / 2]

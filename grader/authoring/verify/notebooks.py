@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 
 from grader import i18n
-from grader.authoring.kernel import contents, run_all
-from grader.authoring.release.publish import Edition
+from grader.authoring.archive import read_files
+from grader.authoring.kernel import run_all
+from grader.authoring.release.publish import Edition, edition_of
 from grader.authoring.release.translation import texts
-from grader.authoring.verify.claim import Claim, failure
+from grader.authoring.verify.agreement import self_check_agrees
+from grader.authoring.verify.claim import Claim, Progress, failure
 from grader.authoring.verify.leaks import leaks, shown_answers
 from grader.course.markers import where
 from grader.course.topic import Topic
@@ -15,24 +17,21 @@ from grader.loading.document import read_document
 from grader.results import Verdict
 
 
-def lesson_runs(topic: Topic) -> Claim:
-    stop = run_all(topic.document.cells, contents(topic.folder))
-    problems = [f"{where(topic.solution, stop.cell)}: this cell stops it: {stop.cause}"] if stop else []
-    return Claim("the lesson runs top to bottom in a kernel", problems)
-
-
-def stub_claims(edition: Edition) -> list[Claim]:
-    files = edition.files()
-    return [
-        Claim("the untouched stub runs without an error", list(_stops(edition, files))),
-        Claim("the stub scores zero, and the solution full marks", list(_wrong_scores(edition, files))),
-        _matches_source(edition, files),
-        Claim(
-            "nothing in assignments/ holds solution code",
-            list(dict.fromkeys(leaks(edition, files))),
-            list(shown_answers(edition, files)),
-        ),
-    ]
+def claims_on_notebooks(topic: Topic) -> list[Claim]:
+    Progress(topic.name)("running the lesson and the stub")
+    stop = run_all(topic.document.cells, read_files(topic.folder))
+    stops = [f"{where(topic.solution, stop.cell)}: this cell stops it: {stop.cause}"] if stop else []
+    with edition_of(topic) as edition:
+        files = edition.files()
+        leaked, shown = list(dict.fromkeys(leaks(edition, files))), list(shown_answers(edition, files))
+        return [
+            Claim("the lesson runs top to bottom in a kernel", stops),
+            Claim("the untouched stub runs without an error", list(_stops(edition, files))),
+            Claim("the stub scores zero, and the solution full marks", list(_wrong_scores(edition, files))),
+            _matches_source(edition, files),
+            Claim("nothing in assignments/ holds solution code", leaked, shown),
+            self_check_agrees(edition),
+        ]
 
 
 def _stops(edition: Edition, files: dict[str, bytes]) -> Iterator[str]:
@@ -45,15 +44,14 @@ def _wrong_scores(edition: Edition, files: dict[str, bytes]) -> Iterator[str]:
     """These go the whole way that a submission goes, through the loader and a process of their own."""
     for name in map(edition.notebook_name, edition.topic.languages):
         result = edition.judge.grade(Work("stub", name, files[name]))
-        yield from [f"{name}: {result.message}"] * (not result.exercises and bool(result.message))
+        if result.message and not result.exercises:
+            yield f"{name}: {result.message}"
         for exercise in result.exercises:
             if exercise.score or exercise.answer:
                 yield f"{name}: {exercise.name} counts as answered with nothing written."
     solution = edition.topic.solution
-    modules = {path: (solution.parent / path).read_bytes() for path in edition.topic.modules}
-    for exercise in edition.judge.grade(
-        Work("solution", solution.name, solution.read_bytes(), modules)
-    ).exercises:
+    work = Work("solution", solution.name, solution.read_bytes(), edition.judge.reference.modules)
+    for exercise in edition.judge.grade(work).exercises:
         if exercise.name in edition.exercises and exercise.verdict is not Verdict.PASSED:
             yield f"{solution}: handed in, it fails {failure(exercise)}"
 

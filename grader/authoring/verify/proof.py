@@ -1,47 +1,40 @@
-"""Run each topic's proofs side by side, each part in a process of its own.
+"""Run the two halves of each topic's proof side by side, each in a process of its own.
 
 Mistakes are wrong code run in process: if one brings its process down, the rest of the run goes on.
 """
 
 import multiprocessing
 import os
-from collections.abc import Callable, Iterator, Sequence
+import sys
+from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
 
-from grader.authoring.verify.claim import Claim, Effort, Progress, Proof
+from grader.authoring.verify.claim import Claim, Proof
 from grader.course.topic import Topic
 from grader.errors import GradewellError
 
-Part = Callable[[Topic, Effort], list[Claim]]
+# On Linux, the processes are forked from one that has loaded these. The first makes nbformat load faster.
+_PRELOADED = ["grader.cli.main", "grader.authoring.verify.notebooks", "grader.authoring.verify.answers"]
+_PROCESSES = multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")
 
 
-def _tests(topic: Topic, effort: Effort) -> list[Claim]:
-    from grader.authoring.release.publish import edition_of
-    from grader.authoring.verify.answers import Trials, everything_is_tested, shortcuts
-    from grader.authoring.verify.survivors import mutants_are_caught
-
-    with edition_of(topic) as edition:
-        claims = [everything_is_tested(edition), *Trials(edition.judge, effort.seeds).claims()]
-        return [*claims, *shortcuts(edition.judge), mutants_are_caught(edition, effort.mutant_seconds)]
-
-
-def _notebooks(topic: Topic, _effort: Effort) -> list[Claim]:
-    from grader.authoring.release.publish import edition_of
-    from grader.authoring.verify.agreement import self_check_agrees
-    from grader.authoring.verify.forbidden import forbidden_names_exist
-    from grader.authoring.verify.notebooks import lesson_runs, stub_claims
-
-    Progress(topic.name)("running the lesson and the stub")
-    claims = [lesson_runs(topic)]
-    with edition_of(topic) as edition:
-        claims += [*stub_claims(edition), self_check_agrees(edition)]
-    return [*claims, forbidden_names_exist(topic.settings.forbid)] if topic.settings.forbid else claims
-
-
-def _apart(part: Part, topic: Topic, effort: Effort) -> list[Claim]:
+def prove(topics: Sequence[Topic], seeds: int, mutant_seconds: float, jobs: int | None) -> Iterator[Proof]:
+    """Each topic's proof, in order, as soon as it is ready."""
+    _PROCESSES.set_forkserver_preload(_PRELOADED)
+    pool, halves = ThreadPoolExecutor(jobs or os.cpu_count()), ("tests", "notebooks")
     try:
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            return process.submit(part, topic, effort).result()
+        running = [[pool.submit(_apart, half, t, seeds, mutant_seconds) for half in halves] for t in topics]
+        for topic, parts in zip(topics, running, strict=True):
+            claims = {claim.text: claim for part in parts for claim in part.result()}
+            yield Proof(topic.name, list(claims.values()))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _apart(half: str, topic: Topic, seeds: int, mutant_seconds: float) -> list[Claim]:
+    try:
+        with ProcessPoolExecutor(1, _PROCESSES) as process:
+            return process.submit(_claims, half, topic, seeds, mutant_seconds).result()
     except GradewellError as error:
         return [Claim("the topic loads", [str(error)])]
     except BrokenExecutor:
@@ -51,15 +44,8 @@ def _apart(part: Part, topic: Topic, effort: Effort) -> list[Claim]:
     return [Claim("the proof runs to its end", [cause])]
 
 
-def prove(topics: Sequence[Topic], effort: Effort, jobs: int | None = None) -> Iterator[Proof]:
-    """Each topic's proof, in order, as soon as it is ready."""
-    pool = ThreadPoolExecutor(jobs or os.cpu_count())
-    try:
-        running = [
-            [pool.submit(_apart, part, topic, effort) for part in (_tests, _notebooks)] for topic in topics
-        ]
-        for topic, parts in zip(topics, running, strict=True):
-            claims = {claim.text: claim for part in parts for claim in part.result()}
-            yield Proof(topic.name, list(claims.values()))
-    finally:
-        pool.shutdown(cancel_futures=True)
+def _claims(half: str, topic: Topic, seeds: int, mutant_seconds: float) -> list[Claim]:
+    from grader.authoring.verify.answers import claims_on_tests
+    from grader.authoring.verify.notebooks import claims_on_notebooks
+
+    return claims_on_tests(topic, seeds, mutant_seconds) if half == "tests" else claims_on_notebooks(topic)
