@@ -19,9 +19,9 @@ from grader.results import Verdict
 
 def claims_on_notebooks(topic: Topic) -> list[Claim]:
     Progress(topic.name)("running the lesson and the stub")
-    stop = run_all(topic.document.cells, read_files(topic.folder))
-    stops = [f"{where(topic.solution, stop.cell)}: this cell stops it: {stop.cause}"] if stop else []
     with edition_of(topic) as edition:
+        stop = run_all(topic.document.cells, read_files(topic.folder))
+        stops = [f"{where(topic.solution, stop.cell)}: this cell stops it: {stop.cause}"] if stop else []
         files = edition.files()
         leaked, shown = list(dict.fromkeys(leaks(edition, files))), list(shown_answers(edition, files))
         return [
