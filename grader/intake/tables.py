@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -45,6 +46,7 @@ class CsvTable(Struct, frozen=True):
         return GradewellError(f"{self.path}, line {line}: {problem}")
 
 
+@lru_cache(maxsize=4096)
 def letters(text: str) -> str:
     """Text without its case, spacing and punctuation."""
     folded = unicodedata.normalize("NFKC", text).casefold()

@@ -12,7 +12,7 @@ from grader.errors import GradewellError, nearest
 from grader.gradebook.book import FILENAME
 from grader.hosts import is_loopback
 from grader.intake.roster import Roster, read_roster
-from grader.reports.lms.export import check_target, written_whole
+from grader.reports.lms.targets import check_target, written_whole
 from grader.reports.sheets import as_text
 from grader.site import USUAL_PORT
 from grader.site.people import Key, Member, People

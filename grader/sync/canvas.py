@@ -1,29 +1,25 @@
 """One Canvas assignment, through its REST API."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property, partial
 from typing import Any, TypeVar
 
-import msgspec
-from canvasapi import exceptions
-from canvasapi.paginated_list import PaginatedList
-from canvasapi.requester import Requester
-from canvasapi.util import combine_kwargs
+from msgspec import Struct, json
+from requests import Response
 
-from grader.errors import GradewellError, NeedsAttention
+from grader.errors import GradewellError
 from grader.intake.pulled import Learner
-from grader.sync.connection import Connection, Refused
-from grader.sync.service import REPORT, LmsRecord, RemoteFile, report_name
+from grader.sync.connection import Connection, body
+from grader.sync.service import LmsRecord, Refused, RemoteFile, last_report, report_name
 
+_FORBIDDEN = "Canvas does not allow this. Use the token of someone who can grade it."
+_REFUSALS = {401: _FORBIDDEN, 403: _FORBIDDEN, 404: "Canvas has no such course, assignment or student."}
+_DETAILS = {"include[]": ["group", "submission_comments"]}
 T = TypeVar("T")
 
 
-@dataclass
-class _CanvasAssignment:
+class _CanvasAssignment(Struct):
     name: str
     points_possible: float | None = None
     grading_type: str = "points"
@@ -35,8 +31,7 @@ class _CanvasAssignment:
     post_manually: bool | None = False
 
 
-@dataclass
-class _User:
+class _User(Struct):
     id: int
     name: str
     sortable_name: str = ""
@@ -45,28 +40,24 @@ class _User:
     email: str | None = None
 
 
-@dataclass
-class _Attachment:
+class _Attachment(Struct):
     id: int
     display_name: str
     size: int | None = None
     url: str | None = None
 
 
-@dataclass
-class _Comment:
+class _Comment(Struct):
     id: int
     author_id: int | None = None
     attachments: tuple[_Attachment, ...] = ()
 
 
-@dataclass
-class _CanvasGroup:
+class _CanvasGroup(Struct):
     id: int | None = None
 
 
-@dataclass
-class _CanvasSubmission:
+class _CanvasSubmission(Struct):
     user_id: int
     attempt: int | None = None
     submitted_at: datetime | None = None
@@ -82,6 +73,10 @@ class _CanvasSubmission:
     submission_comments: tuple[_Comment, ...] = ()
 
     @property
+    def team(self) -> str:
+        return str(self.group.id) if self.group and self.group.id else ""
+
+    @property
     def grade(self) -> float | None:
         return self.score if self.entered_score is None else self.entered_score
 
@@ -93,26 +88,22 @@ class _CanvasSubmission:
         return self.cached_due_date
 
 
-@dataclass
-class _Upload:
+class _UploadPlace(Struct):
     upload_url: str
     upload_params: dict[str, Any]
 
 
-@contextmanager
-def _refusals() -> Iterator[None]:
-    try:
-        yield
-    except exceptions.InvalidAccessToken:
-        raise GradewellError("Canvas does not accept this token. It may have expired.") from None
-    except (exceptions.Unauthorized, exceptions.Forbidden):
-        raise Refused("Canvas does not allow this. Use the token of someone who can grade it.") from None
-    except exceptions.ResourceDoesNotExist:
-        raise Refused("Canvas has no such course, assignment or student.") from None
-    except exceptions.RateLimitExceeded:
-        raise NeedsAttention("Canvas is still limiting requests. Run the same command later.") from None
-    except exceptions.CanvasException as error:
-        raise Refused(f"Canvas refused: {str(error)[:200]}") from None
+class _LatePolicy(Struct):
+    late_policy: dict[str, Any]
+
+
+def _decoded(reply: Response, kind: type[T]) -> T:
+    if reply.status_code == 401 and "WWW-Authenticate" in reply.headers:
+        raise GradewellError("Canvas does not accept this token. It may have expired.")
+    if not reply.ok:
+        other = f"Canvas refused: HTTP {reply.status_code}, {' '.join(reply.text.split())[:200]}"
+        raise Refused(_REFUSALS.get(reply.status_code, other))
+    return json.decode(reply.text, type=kind)
 
 
 class Canvas:
@@ -120,58 +111,44 @@ class Canvas:
 
     def __init__(self, connection: Connection, course: int, assignment: int) -> None:
         self._connection = connection
-        self._api = Requester(connection.site, connection.token)
-        self._api._session = connection  # canvasapi has no public way to set timeouts or retries
-        self._course = f"courses/{course}"
-        self._path = f"{self._course}/assignments/{assignment}"
-        self._assignment = self._call(_CanvasAssignment, "GET", self._path)
-        self.title = self._assignment.name
-        in_points = self._assignment.grading_type not in ("pass_fail", "not_graded")
-        self.maximum = (self._assignment.points_possible or 0.0) if in_points else 0.0
-        if self._assignment.anonymize_students:
+        self._course = f"{connection.site}/api/v1/courses/{course}"
+        self._submissions = f"{self._course}/assignments/{assignment}/submissions"
+        reply = self._request("GET", f"{self._course}/assignments/{assignment}")
+        self._assignment = about = _decoded(reply, _CanvasAssignment)
+        in_points = about.grading_type not in ("pass_fail", "not_graded")
+        self.title, self.maximum = about.name, (about.points_possible or 0.0) if in_points else 0.0
+        if about.anonymize_students:
             raise GradewellError("Canvas hides who is who in this assignment. Turn off anonymous grading.")
 
-    def _call(self, kind: type[T], method: str, path: str, **fields: Any) -> T:
-        with _refusals():
-            return msgspec.convert(
-                self._api.request(method, path, _kwargs=combine_kwargs(**fields)).json(), kind
-            )
-
-    def _list(self, kind: type[T], path: str, **fields: Any) -> list[T]:
-        pages = PaginatedList(
-            lambda _api, item: msgspec.convert(item, kind),
-            *(self._api, "GET", path),
-            _kwargs=combine_kwargs(**fields),
-        )
-        try:
-            with _refusals():
-                return list(pages)
-        except AttributeError:  # how canvasapi fails when the link to the next page leads elsewhere
-            raise GradewellError(
-                "Canvas calls itself by another address. Copy it from the browser."
-            ) from None
-
-    def _download(self, url: str) -> Any:
+    def _request(self, method: str, url: str, **options: Any) -> Response:
         """Files often lie on another host, behind a signed address that needs no token."""
         home = self._connection.is_home(url)
         headers = {"Authorization": f"Bearer {self._connection.token}"} if home else {}
-        return self._connection.get(url, headers=headers, stream=True)
+        return self._connection.request(method, url, headers=headers, **options)
+
+    def _pages(self, kind: type[list[T]], url: str, query: dict[str, Any]) -> list[T]:
+        reply = self._request("GET", url, params=query | {"per_page": 100})
+        items = _decoded(reply, kind)
+        while "next" in reply.links:
+            if not self._connection.is_home(url := reply.links["next"]["url"]):
+                raise GradewellError("Canvas calls itself by another address. Copy it from the browser.")
+            items += _decoded(reply := self._request("GET", url), kind)
+        return items
 
     def _fetch(self, attachment: _Attachment) -> bytes:
         if not attachment.url:
             raise Refused("Canvas gives no address for it")
-        content = self._connection.read(self._download(attachment.url), attachment.size or 0)
+        content = body(self._request("GET", attachment.url, stream=True), attachment.size or 0)
         if len(content) != attachment.size:  # a login page, say
             raise Refused("it is not of the size that Canvas said")
         return content
 
     def learners(self) -> list[tuple[Learner, list[RemoteFile]]]:
-        users = self._list(_User, f"{self._course}/users", enrollment_type=["student"], include=["email"])
-        submissions = {one.user_id: one for one in self._submissions("group")}
+        query = {"enrollment_type[]": "student", "include[]": "email"}
+        users = self._pages(list[_User], f"{self._course}/users", query)
+        found = self._pages(list[_CanvasSubmission], self._submissions, {"include[]": "group"})
+        submissions = {one.user_id: one for one in found}
         return [self._learner(user, submissions[user.id]) for user in users if user.id in submissions]
-
-    def _submissions(self, *include: str) -> list[_CanvasSubmission]:
-        return self._list(_CanvasSubmission, f"{self._path}/submissions", include=list(include))
 
     def _learner(self, user: _User, submission: _CanvasSubmission) -> tuple[Learner, list[RemoteFile]]:
         ids = {"id": str(user.id), "number": user.sis_user_id, "username": user.login_id, "email": user.email}
@@ -181,7 +158,7 @@ class Canvas:
             student=f"{squeezed}_{user.id}",
             name=user.name,
             ids={role: value for role, value in ids.items() if value},
-            group=_group(submission),
+            group=submission.team,
             submitted=submission.submitted_at,
             due=submission.due,
             excused=bool(submission.excused),
@@ -194,32 +171,21 @@ class Canvas:
 
     @cached_property
     def _deducts_lateness(self) -> bool:
-        with _refusals():
-            try:
-                policy = self._api.request("GET", f"{self._course}/late_policy").json()["late_policy"]
-            except exceptions.ResourceDoesNotExist:
-                return False
+        reply = self._request("GET", f"{self._course}/late_policy")
+        policy = {} if reply.status_code == 404 else _decoded(reply, _LatePolicy).late_policy
         return bool(policy.get("late_submission_deduction_enabled"))
 
-    def records(self, users: Sequence[str]) -> dict[str, LmsRecord]:
-        include = ["group", "submission_comments"]
-        if len(users) > 1:
-            found = self._submissions(*include)
-        else:
-            found = [
-                self._call(_CanvasSubmission, "GET", f"{self._path}/submissions/{user}", include=include)
-                for user in users
-            ]
+    def records(self) -> dict[str, LmsRecord]:
+        found = self._pages(list[_CanvasSubmission], self._submissions, _DETAILS)
         return {str(one.user_id): self._record(one) for one in found}
 
+    def record(self, user: str) -> LmsRecord:
+        reply = self._request("GET", f"{self._submissions}/{user}", params=_DETAILS)
+        return self._record(_decoded(reply, _CanvasSubmission))
+
     def _record(self, submission: _CanvasSubmission) -> LmsRecord:
-        reports = [
-            found[1]
-            for comment in sorted(submission.submission_comments, key=lambda comment: comment.id)
-            for attachment in comment.attachments
-            if comment.author_id != submission.user_id
-            and (found := re.fullmatch(REPORT, attachment.display_name))
-        ]
+        comments = sorted(submission.submission_comments, key=lambda comment: comment.id)
+        by_staff = [comment for comment in comments if comment.author_id != submission.user_id]
         shared = self._assignment.group_category_id and not self._assignment.grade_group_students_individually
         obstacle = "is excused in Canvas" if submission.excused else ""
         if shared and not submission.submitted_at:  # Canvas names a group only once it has handed in
@@ -228,40 +194,33 @@ class Canvas:
             submission.grade,
             submission.submitted_at,
             submission.due,
-            report=reports[-1] if reports else "",
+            report=last_report(file.display_name for comment in by_staff for file in comment.attachments),
             obstacle=obstacle,
-            team=_group(submission) if shared else "",
+            team=submission.team if shared else "",
             deducts_lateness=submission.late and self._deducts_lateness,
             details=submission.attempt,
         )
 
     def send(self, user: str, record: LmsRecord, grade: float, report: bytes | None) -> None:
         """The grade and the comment go in one request, so neither can arrive alone."""
-        path = f"{self._path}/submissions/{user}"
-        fields: dict[str, Any] = {
-            "submission": {"posted_grade": f"{grade:f}"},
-            "prefer_points_over_scheme": True,
-        }
+        url = f"{self._submissions}/{user}"
+        form: dict[str, Any] = {"submission[posted_grade]": f"{grade:f}", "prefer_points_over_scheme": "true"}
         if report is not None:
-            fields["comment"] = {
-                "text_comment": report_name(report),
-                "file_ids": [self._upload(path, report)],
-            }
-            fields["comment"] |= {"attempt": record.details} if record.details else {}
-        self._call(_CanvasSubmission, "PUT", path, **fields)
+            form["comment[text_comment]"] = report_name(report)
+            form["comment[file_ids][]"] = self._upload(url, report)
+            form["comment[attempt]"] = record.details or None  # None is not sent
+        _decoded(self._request("PUT", url, data=form), _CanvasSubmission)
 
-    def _upload(self, path: str, report: bytes) -> int:
+    def _upload(self, url: str, report: bytes) -> int:
         """Canvas's three steps: ask where, post the file there without the token, and confirm."""
         name = report_name(report)
         about = {"name": name, "size": len(report), "content_type": "text/html"}
-        place = self._call(_Upload, "POST", f"{path}/comments/files", **about)
+        place = _decoded(self._request("POST", f"{url}/comments/files", data=about), _UploadPlace)
         file = {"file": (name, report, "text/html")}
-        reply = self._connection.post(
-            place.upload_url, place.upload_params, files=file, allow_redirects=False
-        )
+        reply = self._connection.post(place.upload_url, place.upload_params, files=file, allow_redirects=False)
         if reply.ok and "Location" in reply.headers:
-            reply = self._download(reply.headers["Location"])
-        return msgspec.json.decode(self._connection.read(reply, 1 << 20), type=_Attachment).id
+            reply = self._request("GET", reply.headers["Location"])
+        return json.decode(body(reply, 1 << 20), type=_Attachment).id
 
     def cautions(self) -> list[str]:
         if self._assignment.moderated_grading and not self._assignment.grades_published:
@@ -269,7 +228,3 @@ class Canvas:
         if self._assignment.post_manually:
             return ["Students see nothing until you post the grades in Canvas."]
         return ["Students see their grades and reports at once."]
-
-
-def _group(submission: _CanvasSubmission) -> str:
-    return str(submission.group.id) if submission.group and submission.group.id else ""

@@ -15,14 +15,17 @@ from grader.intake.pulled import MANIFEST, PULLED, Learner, Pull, PulledFile, re
 from grader.intake.work import MAX_FILES
 from grader.reports.publish import replacing
 from grader.sync.address import connect, plain_address
-from grader.sync.service import RemoteFile
+from grader.sync.service import Refused, RemoteFile
 
 
-@dataclass(frozen=True)
-class PullSummary:
+class PullSummary(msgspec.Struct, frozen=True):
     pull: Pull
     changed: int  # students whose submission is new since the last pull
-    problems: tuple[str, ...]
+
+    @property
+    def problems(self) -> list[str]:
+        files = ((one.student, file) for one in self.pull.learners for file in one.files)
+        return [f"{student}: {file.path} {file.refusal}." for student, file in files if file.refusal]
 
     def __str__(self) -> str:
         learners = self.pull.learners
@@ -53,12 +56,10 @@ def pull(url: str, out: Path) -> PullSummary:
             learners.append(replace(learner, student=student, name=name, files=stored))
         done = Pull(service.lms, url, service.title, tuple(learners))
     _write(out / PULLED / MANIFEST, msgspec.json.format(msgspec.json.encode(done)))
-    return PullSummary(done, changed, tuple(_problems(learners)))
+    return PullSummary(done, changed)
 
 
 def _store(files: Sequence[RemoteFile], folder: Path) -> Iterator[PulledFile]:
-    from grader.sync.connection import Refused
-
     too_much = len(files) > MAX_FILES or sum(file.size for file in files) > MAX_MEGABYTES * 1_000_000
     for file in files:
         stored, refusal = sha256(file.version.encode()).hexdigest()[:24], ""
@@ -75,10 +76,3 @@ def _store(files: Sequence[RemoteFile], folder: Path) -> Iterator[PulledFile]:
 def _write(path: Path, content: bytes) -> None:
     with replacing(path, path.with_name(f".part-{os.getpid()}")) as part:
         part.write(content)
-
-
-def _problems(learners: Iterable[Learner]) -> Iterator[str]:
-    for learner in learners:
-        yield from (
-            f"{learner.student}: {file.path} {file.refusal}." for file in learner.files if file.refusal
-        )

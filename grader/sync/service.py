@@ -1,27 +1,36 @@
 """What `pull` and `push` need of an LMS."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
 from typing import Any, Protocol
 
+from msgspec import Struct
+
+from grader.errors import NeedsAttention
 from grader.intake.pulled import Learner
 
-REPORT = r"feedback-([0-9a-f]{12})[-\w]*\.html"  # an LMS may add to the name
+REPORT = re.compile(r"(feedback-[0-9a-f]{12})[-\w]*\.html")  # an LMS may add to the name
 
 
-def report_id(page: bytes) -> str:
-    return sha256(page).hexdigest()[:12]
+class Refused(NeedsAttention):
+    """The LMS turned down one request. Others may still work."""
 
 
 def report_name(page: bytes) -> str:
     """The name says which report it is, so a later push can see that it has arrived."""
-    return f"feedback-{report_id(page)}.html"
+    return f"feedback-{sha256(page).hexdigest()[:12]}.html"
 
 
-@dataclass(frozen=True)
-class RemoteFile:
+def last_report(names: Iterable[str]) -> str:
+    """Of these files, the last that is a report of ours, under the name that we gave it."""
+    reports = [f"{found[1]}.html" for found in map(REPORT.fullmatch, names) if found]
+    return reports[-1] if reports else ""
+
+
+class RemoteFile(Struct, frozen=True):
     path: str
     size: int
     version: str  # differs between any two files, and changes with the content
@@ -29,14 +38,13 @@ class RemoteFile:
     upload: int = 0
 
 
-@dataclass(frozen=True)
-class LmsRecord:
+class LmsRecord(Struct, frozen=True):
     """What the LMS has for one student now."""
 
     grade: float | None
     submitted: datetime | None
     due: datetime | None
-    report: str = ""  # the id of the last of our reports
+    report: str = ""  # the name of the last of our reports
     obstacle: str = ""  # why nothing may be sent
     team: str = ""  # a grade for one student goes to all who share this
     deducts_lateness: bool = False
@@ -52,8 +60,10 @@ class Service(Protocol):
 
     def learners(self) -> list[tuple[Learner, list[RemoteFile]]]: ...
 
-    def records(self, users: Sequence[str]) -> dict[str, LmsRecord]:
-        """Those of `users` who are still in the class."""
+    def records(self) -> dict[str, LmsRecord]:
+        """Everyone who is in the class, by user."""
+
+    def record(self, user: str) -> LmsRecord: ...
 
     def send(self, user: str, record: LmsRecord, grade: float, report: bytes | None) -> None: ...
 

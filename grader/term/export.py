@@ -1,21 +1,19 @@
 """One upload for a whole term: each topic's score, and the total."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from types import MappingProxyType
 
 from grader.errors import GradewellError
 from grader.gradebook.book import FILENAME
-from grader.intake.matching import match
 from grader.intake.roster import Roster, read_roster
 from grader.intake.submission import Student
 from grader.reports.lms.columns import Column, find_column, grade_columns, titled
-from grader.reports.lms.entries import Entries
-from grader.reports.lms.export import Exported, check_target, written_whole
-from grader.reports.lms.uploads import MOODLE_GRADEBOOK, grade_file
+from grader.reports.lms.gradesheet import GradeSheet
+from grader.reports.lms.targets import check_target
+from grader.reports.lms.uploads import MOODLE_GRADEBOOK
 from grader.reports.templating import points
-from grader.term.students import TermStudent
-from grader.term.term import Term, TermTopic, gradebooks_in
+from grader.term.students import LASTING, TermStudent
+from grader.term.term import Term, gradebooks_in
 
 TOTAL = "Term total"
 
@@ -28,94 +26,61 @@ def export_term(
     *,
     column: str | None = None,
     scale: bool = True,
-    chosen: Mapping[str, str] = MappingProxyType({}),
-) -> Exported:
+    chosen: Mapping[str, str] | None = None,
+) -> GradeSheet:
     """`column` is where the total goes. A student without a total gets no row."""
     check_target("--out", out, [roster, *(folder / FILENAME for folder in gradebooks_in(term.folder))])
     listed = read_roster(roster)
-    matching = match([_person(one, listed) for one in term.students], listed, chosen)
-    gradebook = lms == "moodle" and column is None  # a worksheet has room for one assignment only
-    notices = list(term.notes)
-    maxima = {topic.name: topic.max_score for topic in term.topics} | {"": 100.0}
-    entries = {
-        name: Entries(listed, target, matching, target.factor(maxima[name]) if scale else 1.0)
-        for name, target in _columns(lms, term, listed, column, gradebook, notices).items()
-    }
-    left_out = [f"{row.label}: in no topic's gradebook or roster." for row in matching.missing]
-    for one in term.totals():
-        if one.student not in matching.rows:
-            reason = matching.ambiguous.get(one.student, f"{one.student}: not on the roster.")
-            left_out.append(f"{reason} Settle it with --match.")
-        elif one.total is None:
-            left_out.append(f"{one.student}: {'; '.join(one.unsettled) or 'nothing counts yet'}.")
-        else:
-            for name, score in [*((score.topic, score.score) for score in one.scores), ("", one.total)]:
-                if name in entries and score is not None:
-                    entries[name].enter(matching.rows[one.student][0], score * entries[name].factor)
-    grades = {each.column: each.grades for each in entries.values()}
-    with written_whole(out) as part:
-        part.write(grade_file(listed, grades, MOODLE_GRADEBOOK if gradebook else lms).encode())
-    replaced = []
-    for name, each in entries.items():
-        replaced += [f"{each.column.title}, {sentence}" for sentence in each.replaced]
-        left_out += [f"{each.column.title}, {sentence}" for sentence in each.left_out]
-        if each.factor != 1:
-            notices.append(
-                f"{each.column.title} was scaled to the LMS's {points(maxima[name] * each.factor)}."
-            )
-    count = len({row for own in grades.values() for row in own})
-    headings = ", ".join(target.heading for target in grades)
-    return Exported(out, headings, count, None, 0, tuple(notices), tuple(replaced), tuple(left_out))
+    people = [_person(one, listed) for one in term.students]
+    sheet = GradeSheet(listed, people, chosen)
+    sheet.notices += term.notes
+    layout = MOODLE_GRADEBOOK if lms == "moodle" and column is None else lms
+    columns = _columns(sheet, term, layout, column, scale)
+    sheet.leave_out_missing("in no topic's gradebook or roster")
+    for person, one in zip(people, term.totals(), strict=True):
+        scores = {score.topic: score.score for score in one.scores} | {TOTAL: one.total}
+        unsettled = "; ".join(one.unsettled) or "nothing counts yet"
+        for row in sheet.rows_for(person, unsettled if one.total is None else ""):
+            for name, target in columns.items():
+                if (score := scores[name]) is not None:
+                    sheet.enter(row, target, score)
+    sheet.write(out, layout)
+    return sheet
 
 
-def _person(student: TermStudent, roster: Roster) -> Student:
+def _person(one: TermStudent, roster: Roster) -> Student:
     """The student in the terms that this roster can match."""
-    ids: dict[str, str] = {
-        role: student.ids[role] for role in ("number", "username", "email") if role in student.ids
-    }
-    if roster.lms == "canvas" and "canvas" in student.ids:
-        return Student(student.student, "", student.name, "canvas", {"id": student.ids["canvas"]})
-    return Student(student.student, "", student.name, "term" if ids or student.name else "", ids)
+    if roster.lms == "canvas" and "canvas" in one.ids:
+        return Student(one.student, name=one.name, lms="canvas", ids={"id": one.ids["canvas"]})
+    ids = {role: one.ids[role] for role in LASTING if role in one.ids}
+    return Student(one.student, name=one.name, lms="term" if ids or one.name else "", ids=ids)
 
 
-def _columns(
-    lms: str, term: Term, roster: Roster, asked: str | None, gradebook: bool, notices: list[str]
-) -> dict[str, Column]:
-    """Each topic's column, and under "" the total's. Only a title decides: a guess could overwrite grades."""
-    present = [] if gradebook else grade_columns(lms, roster)
-    wanted = {"": ([TOTAL], 100.0)}
-    if lms != "moodle" or gradebook:
-        wanted = {one.name: (_titles(one), one.max_score) for one in term.topics if one.lists} | wanted
-    columns = {}
-    for name, (titles, maximum) in wanted.items():
-        found = [find_column(lms, roster, [], asked)] if asked and not name else titled(present, titles)
-        if len(found) == 1:
-            columns[name] = found[0]
-        elif not found and (gradebook or lms == "canvas"):
-            columns[name] = Column(name or TOTAL, name or TOTAL, points(maximum))
+def _columns(sheet: GradeSheet, term: Term, layout: str, asked: str | None, scale: bool) -> dict[str, Column]:
+    """Add each topic's column, and the total's. Only a title decides: a guess could overwrite grades."""
+    roster, wanted = sheet.roster, {}
+    present = [] if layout == MOODLE_GRADEBOOK else grade_columns(layout, roster)
+    for topic in term.topics:
+        if topic.lists and layout != "moodle":  # a worksheet has room for one assignment only
+            titles = [topic.lists.pull.title] if topic.lists.pull else [topic.title, topic.name]
+            wanted[topic.name] = titled(present, titles), topic.max_score
+    wanted[TOTAL] = [find_column(layout, roster, [], asked)] if asked else titled(present, [TOTAL]), 100.0
+    columns: dict[str, Column] = {}
+    for name, (found, maximum) in wanted.items():
+        if not found and layout in ("canvas", MOODLE_GRADEBOOK):
+            found = [Column(name, name, points(maximum))]
+        if len(found) != 1:
+            sheet.notices.append(f"{name} is not in the file: no one column has its name or title.")
+        elif found[0] in columns.values():
+            raise GradewellError(f"Two sets of scores would go into {found[0].heading!r}. Rename it.")
         else:
-            notices.append(
-                f"{name or 'The total'} is not in the file: no one column is called {titles[0]!r}."
-            )
-    _check(list(columns.values()), roster)
-    if gradebook:
-        notices.append("Upload it at Grades > Import > CSV file, and say there what each column is.")
-    elif new := [one.title for one in columns.values() if one.index is None]:
-        notices.append(f"Canvas will offer to create: {', '.join(new)}.")
-    return columns
-
-
-def _titles(topic: TermTopic) -> list[str]:
-    pull = topic.lists.pull if topic.lists else None
-    return [pull.title] if pull else [topic.title, topic.name]
-
-
-def _check(columns: Sequence[Column], roster: Roster) -> None:
+            columns[name] = found[0]
+            sheet.add_column(found[0], maximum, scale)
     if not columns:
         raise GradewellError(
             f"{roster.table.path} has no column for a topic or for the total. "
             f"Create one called {TOTAL!r} in the LMS, or name one with --column."
         )
-    for column in columns:
-        if columns.count(column) > 1:
-            raise GradewellError(f"Two sets of scores would go into {column.heading!r}. Rename that column.")
+    if layout == MOODLE_GRADEBOOK:
+        sheet.notices.append("Upload it at Grades > Import > CSV file, and say there what each column is.")
+    return columns

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from grader.errors import GradewellError
-from grader.reports.lms.export import written_whole
+from grader.reports.lms.targets import written_whole
 from grader.reports.sheets import as_text
 from grader.reports.templating import environment, points
 from grader.term.term import Term
@@ -21,9 +21,7 @@ def publish_term(term: Term, totals: Sequence[StudentTotal]) -> None:
     for name, sign in _SIGNS.items():
         path = term.folder / name
         if path.exists() and sign.encode() not in path.read_bytes()[:100]:
-            raise GradewellError(
-                f"{path} would be overwritten, and is not as 'grader term' wrote it. Move it."
-            )
+            raise GradewellError(f"{path} would be overwritten, and 'grader term' did not write it. Move it.")
     for name, text in {SHEET: _sheet(term, totals), PAGE: _page(term, totals)}.items():
         with written_whole(term.folder / name) as part:
             part.write(text.encode(errors="replace"))
@@ -33,9 +31,7 @@ def _sheet(term: Term, totals: Sequence[StudentTotal]) -> str:
     text = io.StringIO()
     text.write("\N{BYTE ORDER MARK}")  # Excel needs it to see UTF-8
     names = [topic.name for topic in term.topics]
-    headings = [
-        f"{name} (topic)" if name in ("student", "name", "total") else as_text(name) for name in names
-    ]
+    headings = [f"{one} (topic)" if one in ("student", "name", "total") else as_text(one) for one in names]
     writer = csv.writer(text)
     writer.writerow(["student", "name", *headings, "total"])
     for one in totals:

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from grader.batch.classlists import ClassLists
 from grader.intake.directory import Directory, id_key
@@ -12,8 +13,10 @@ from grader.intake.submission import Person
 from grader.intake.tables import letters
 
 
-@dataclass(frozen=True)
-class Entry:
+LASTING = ("number", "username", "email")  # the kinds of id that are the same in every LMS and assignment
+
+
+class Entry(Struct, frozen=True):
     """One person in one topic."""
 
     topic: str
@@ -27,11 +30,10 @@ class Entry:
         return self.who if isinstance(self.who, str) else ""
 
 
-@dataclass(eq=False)
-class TermStudent:
+class TermStudent(Struct, eq=False):
     name: str = ""
-    ids: dict[str, str] = field(default_factory=dict)
-    entries: dict[str, Entry] = field(default_factory=dict)  # by topic
+    ids: dict[str, str] = {}
+    entries: dict[str, Entry] = {}  # by topic
     doubt: str = ""  # why we cannot tell which work is theirs
     student: str = ""  # unique in the term
 
@@ -41,28 +43,24 @@ def entries_of(topic: str, people: Sequence[Person], lists: ClassLists) -> Itera
     roster, matching = lists.roster, lists.matching
     for person in people:
         ids = _lasting(person.lms, person.ids) if person.lms else {"file": person.student}
-        rows = matching.rows.get(person.student, ()) if matching else ()
-        for row in rows:
-            listed = _lasting(roster.lms if roster else "", row.ids)
-            yield Entry(
-                topic, person.student, row.name or person.name, ids | listed if len(rows) == 1 else listed
-            )
-        if not rows and not (matching and person.student in matching.ambiguous):
+        if not roster or not matching or person.student in matching.unlisted:
             yield Entry(topic, person.student, person.name, ids)
+            continue
+        rows = matching.rows.get(person.student, ())
+        for row in rows:
+            known = (ids if len(rows) == 1 else {}) | _lasting(roster.lms, row.ids)
+            yield Entry(topic, person.student, row.name or person.name, known)
     if roster and matching:
-        doubts = reasons_against_zero(people, roster, matching)
-        settled = {*matching.missing, *(row for rows in matching.rows.values() for row in rows)}
-        unsettled = {
-            row: "it is unclear which submission is theirs" for row in roster.rows if row not in settled
-        }
-        for row in [*matching.missing, *unsettled]:
-            yield Entry(
-                topic, row, row.name, _lasting(roster.lms, row.ids), doubts.get(row) or unsettled.get(row, "")
-            )
+        doubts = dict.fromkeys(matching.missing, "") | reasons_against_zero(people, roster, matching)
+        matched = {row for rows in matching.rows.values() for row in rows}
+        for row in roster.rows:
+            if row not in matched:
+                doubt = doubts.get(row, "it is unclear which submission is theirs")
+                yield Entry(topic, row, row.name, _lasting(roster.lms, row.ids), doubt)
 
 
 def _lasting(lms: str, ids: Mapping[str, str]) -> dict[str, str]:
-    lasting = {role: ids[role] for role in ("number", "username", "email") if role in ids}
+    lasting = {role: ids[role] for role in LASTING if role in ids}
     if own := ids.get("user" if lms == "moodle" else "id"):
         lasting[lms or "id"] = own
     return lasting
@@ -101,13 +99,10 @@ def anonymous_topics(students: Sequence[TermStudent]) -> set[str]:
     """
     balance: Counter[str] = Counter()
     for one in students:
-        names = Counter("".join(sorted(letters(entry.name))) for entry in one.entries.values())
+        names = {topic: sorted(letters(entry.name)) for topic, entry in one.entries.items()}
         for topic, entry in one.entries.items():
-            listed = entry.ids.keys() - {
-                "canvas",
-                "brightspace",
-            }  # a download's own id says nothing of groups
-            balance[topic] += 1 if listed or names["".join(sorted(letters(entry.name)))] > 1 else -1
+            is_listed = entry.ids.keys() - {"canvas", "brightspace"}  # a group's download has those ids too
+            balance[topic] += 1 if is_listed or [*names.values()].count(names[topic]) > 1 else -1
     return {topic for topic, count in balance.items() if count < 0}
 
 

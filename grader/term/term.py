@@ -33,62 +33,51 @@ def gradebooks_in(folder: Path) -> list[Path]:
     return sorted(path.parent for path in folder.glob(f"*/{FILENAME}"))
 
 
+def _open_all(folder: Path, stack: ExitStack) -> dict[str, Gradebook]:
+    """The gradebooks by topic."""
+    if (folder / FILENAME).exists():
+        raise GradewellError(f"{folder} holds one topic. Name the folder that has one for each topic.")
+    books: dict[str, Gradebook] = {}
+    for path in gradebooks_in(folder):
+        book = stack.enter_context(Gradebook(path, readonly=True))
+        if (other := books.setdefault(book.assignment.topic, book)) is not book:
+            raise GradewellError(f"{other.folder} and {path} both hold {book.assignment.topic}. Move one.")
+    if not books:
+        raise GradewellError(f"Nothing in {folder} is graded. Grade each topic into {folder / 'TOPIC'}.")
+    return books
+
+
 class Term:
     """Opening one reads who is who. Scores are read for one student at a time, by `total`.
 
     Without `course`, it is the current folder if that is a course, and else the one that was graded.
     """
 
-    def __init__(
-        self, folder: str | os.PathLike[str], course: Path | None = None, now: datetime | None = None
-    ) -> None:
-        self.folder, self.now = Path(folder), now or datetime.now(UTC)
-        self.notes: list[str] = []
+    def __init__(self, folder: str | os.PathLike[str], course: Path | None = None) -> None:
+        self.folder, self.now = Path(folder), datetime.now(UTC)
         with ExitStack() as stack:
-            books = self._open(stack)
-            if course is None:
-                graded = next(iter(books.values())).assignment.course
-                course = Path() if Path("solutions").is_dir() else Path(system_name(graded))
-            self.course = Course(course)
-            self.policy = read_policy(self.course.root, {*self.course.names(), *books})
-            self.groups = self.policy.groups or {"all": Group(tuple(books), 1)}
-            listed = [topic for group in self.groups.values() for topic in group.topics]
-            entries: list[Entry] = []
-            self.topics = [
-                self._topic(name, books.get(name), entries) for name in dict.fromkeys([*listed, *books])
-            ]
-            self.topics.sort(key=lambda topic: topic.due or datetime.max.replace(tzinfo=UTC))
-            self.students = link(entries)
-            self._anonymous = anonymous_topics(self.students)
-            self.notes += [
-                f"{name} is in no group, so it does not count." for name in books if name not in listed
-            ]
-            self.notes += [f"{name} has not been graded yet." for name in listed if name not in books]
+            self._read(_open_all(self.folder, stack), course)
             self._stack = stack.pop_all()
+
+    def _read(self, books: dict[str, Gradebook], course: Path | None) -> None:
+        graded = Path(system_name(next(iter(books.values())).assignment.course))
+        self.course = Course(course or (Path() if Path("solutions").is_dir() else graded))
+        self.policy = read_policy(self.course.root, {*self.course.names(), *books})
+        self.groups = self.policy.groups or {"all": Group(tuple(books), 1)}
+        listed = [topic for group in self.groups.values() for topic in group.topics]
+        entries: list[Entry] = []
+        self.topics = [self._topic(one, books.get(one), entries) for one in dict.fromkeys([*listed, *books])]
+        self.topics.sort(key=lambda topic: topic.due or datetime.max.replace(tzinfo=UTC))
+        self.students = link(entries)
+        self._anonymous = anonymous_topics(self.students)
+        self.notes = [f"{name} is in no group, so it does not count." for name in books if name not in listed]
+        self.notes += [f"{name} has not been graded yet." for name in listed if name not in books]
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self._stack.close()
-
-    def _open(self, stack: ExitStack) -> dict[str, Gradebook]:
-        if (self.folder / FILENAME).exists():
-            raise GradewellError(
-                f"{self.folder} holds one topic. Name the folder that has one for each topic."
-            )
-        books: dict[str, Gradebook] = {}
-        for path in gradebooks_in(self.folder):
-            book = stack.enter_context(Gradebook(path, readonly=True))
-            if (other := books.setdefault(book.assignment.topic, book)) is not book:
-                raise GradewellError(
-                    f"{other.folder} and {path} both hold {book.assignment.topic}. Move one."
-                )
-        if not books:
-            raise GradewellError(
-                f"Nothing in {self.folder} is graded. Grade each topic into {self.folder / 'TOPIC'}."
-            )
-        return books
 
     def _topic(self, name: str, book: Gradebook | None, entries: list[Entry]) -> TermTopic:
         settings = read_settings(self.course.solutions / name / "topic.toml")
@@ -101,10 +90,8 @@ class Term:
 
     def find(self, topic: str, student: str) -> TermStudent | None:
         """Who is called `student` in that topic's gradebook."""
-        return next(
-            (one for one in self.students if topic in one.entries and one.entries[topic].student == student),
-            None,
-        )
+        entered = (one for one in self.students if topic in one.entries)
+        return next((one for one in entered if one.entries[topic].student == student), None)
 
     def totals(self) -> Iterator[StudentTotal]:
         return map(self.total, self.students)
@@ -114,19 +101,16 @@ class Term:
         counted = {topic for group in self.groups.values() if group.weight for topic in group.topics}
         scores, free_days = [], self.policy.late_days
         for topic in self.topics:
-            scores.append(
-                self._score(topic, student.entries.get(topic.name), free_days * (topic.name in counted))
-            )
+            available = free_days if topic.name in counted else 0
+            scores.append(self._score(topic, student.entries.get(topic.name), available))
             free_days -= scores[-1].free_days
         return add_up(student.student, student.name, scores, self.groups, student.doubt)
 
     def _score(self, topic: TermTopic, entry: Entry | None, free_days: int) -> TopicScore:
         lists, due, who = topic.lists, topic.due, entry.who if entry else ""
         if lists is None:
-            overdue = due and due < self.now
-            return TopicScore(
-                topic.name, TopicStatus.OPEN if overdue else TopicStatus.UPCOMING, reason="not graded yet"
-            )
+            status = TopicStatus.OPEN if due and due < self.now else TopicStatus.UPCOMING
+            return TopicScore(topic.name, status, reason="not graded yet")
         if lists.excused(who):
             return TopicScore(topic.name, TopicStatus.EXCUSED)
         if entry and entry.student:

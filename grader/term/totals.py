@@ -30,8 +30,8 @@ class TopicScore:
     reason: str = ""  # why it is open
     days_late: int = 0
     free_days: int = 0  # of those, how many the term's late days paid for
-    dropped: bool = False
     report: str = ""  # the file's name in the topic's reports/
+    dropped: bool = False
 
     @property
     def percent(self) -> float | None:
@@ -75,16 +75,8 @@ def topic_score(topic: str, standing: Standing, policy: Policy | None, free_days
     if spent and policy and late and standing.earned is not None:
         score = lateness(policy, late.submitted, Extension(late.due, hours=24 * spent)).apply(standing.earned)
     reason = "; ".join(map(str, standing.flags))
-    return TopicScore(
-        topic,
-        TopicStatus.OPEN if reason else TopicStatus.FINAL,
-        None if reason else score,
-        standing.max_score,
-        reason,
-        days,
-        spent,
-        report=standing.report,
-    )
+    status, score = (TopicStatus.OPEN, None) if reason else (TopicStatus.FINAL, score)
+    return TopicScore(topic, status, score, standing.max_score, reason, days, spent, standing.report)
 
 
 def add_up(

@@ -4,7 +4,7 @@ import html
 import io
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Mapping
 from pathlib import Path
 from typing import BinaryIO
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -16,9 +16,9 @@ from grader.intake.roster import Roster, Row
 _REPORT = "feedback.html"
 
 
-def write_bundle(file: BinaryIO, reports: Iterable[tuple[str, Path]]) -> None:
+def write_bundle(file: BinaryIO, reports: Mapping[str, Path]) -> None:
     with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as bundle:
-        for name, report in reports:
+        for name, report in reports.items():
             bundle.writestr(name, _converted(report.read_text(encoding="utf-8"), name))
 
 
@@ -54,24 +54,15 @@ def _converted(page: str, name: str) -> str | bytes:
             archive.writestr(_REPORT, page)
         return packed.getvalue()
     # Jupyter shows a notebook from elsewhere without styles, and reduces a picture to the text of its labels.
-    body = re.sub(r"(?s)<(head|style|script|svg)\b.*?</\1>", "", page).replace(
-        "</span><span", "</span> <span"
-    )
+    body = re.sub(r"(?s)<(head|style|script|svg)\b.*?</\1>", "", page)
+    body = body.replace("</span><span", "</span> <span")
     text = re.sub(r"<[^>]*>", "", re.sub(r"</t[dh]>", " ", body))
     lines = [line.rstrip() for line in html.unescape(text).splitlines() if line.strip()]
     if not name.endswith(NOTEBOOK):
         return "".join(f"# {line}\n" for line in lines)
     data = {"text/html": body, "text/plain": "\n".join(lines)}
-    about = {"editable": False}
-    output = {"output_type": "display_data", "metadata": {}, "data": data}
-    cell = {
-        "cell_type": "code",
-        "execution_count": None,
-        "metadata": about,
-        "source": "",
-        "outputs": [output],
-    }
+    outputs = [{"output_type": "display_data", "metadata": {}, "data": data}]
+    cell = {"cell_type": "code", "execution_count": None, "metadata": {"editable": False}, "source": ""}
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
-    return json.dumps(
-        {"cells": [cell], "metadata": kernel, "nbformat": 4, "nbformat_minor": 4}, ensure_ascii=False
-    )
+    book = {"cells": [cell | {"outputs": outputs}], "metadata": kernel, "nbformat": 4, "nbformat_minor": 4}
+    return json.dumps(book, ensure_ascii=False)

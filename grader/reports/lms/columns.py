@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from grader.errors import GradewellError, nearest
 from grader.intake.roster import BLACKBOARD_COLUMN, Roster, Row
@@ -16,8 +17,7 @@ WHERE_FROM = {
 }
 
 
-@dataclass(frozen=True)
-class Column:
+class Column(Struct, frozen=True):
     heading: str
     title: str  # the assignment's, without what the LMS adds
     maximum: str = ""  # as the file spells it
@@ -32,18 +32,16 @@ class Column:
         try:
             theirs = read_number(self.maximum or "0")
         except ValueError as error:
-            raise GradewellError(
-                f"The maximum of {self.title!r} is unclear: {error}. Mend it, or give --no-scale."
-            ) from error
+            advice = "Mend it, or give --no-scale."
+            raise GradewellError(f"The maximum of {self.title!r} is unclear: {error}. {advice}") from error
         return theirs / ours if theirs > 0 and ours > 0 else 1.0
 
 
 def grade_columns(lms: str, roster: Roster) -> list[Column]:
     if roster.lms != lms:
         kind = f"is {roster.lms.title()}'s, not" if roster.lms else "is not"
-        raise GradewellError(
-            f"{roster.table.path} {kind} {lms.title()}'s own export. That is {WHERE_FROM[lms]}."
-        )
+        own = f"{lms.title()}'s own export. That is {WHERE_FROM[lms]}"
+        raise GradewellError(f"{roster.table.path} {kind} {own}.")
     return list(_FINDERS[lms](roster))
 
 
@@ -75,11 +73,9 @@ def titled(columns: Sequence[Column], titles: Sequence[str]) -> list[Column]:
 
 
 def _canvas(roster: Roster) -> Iterator[Column]:
-    table = roster.table
-    points = next(
-        (cells for _line, cells in table.lines[:5] if "pointspossible" in map(letters, cells)), None
-    )
-    for index, heading in enumerate(table.header):
+    first_rows = (cells for _line, cells in roster.table.lines[:5])
+    points = next((cells for cells in first_rows if "pointspossible" in map(letters, cells)), None)
+    for index, heading in enumerate(roster.table.header):
         if found := re.fullmatch(r"(.*?)\s*[(（](\d+)[)）]", heading, re.DOTALL):
             yield Column(f"{found[1]} ({found[2]})", found[1], points[index].strip() if points else "", index)
 

@@ -6,121 +6,96 @@ Only rows with a grade are written, and no other assignment's column: a blank ca
 import csv
 import io
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from datetime import UTC, datetime
 
 from grader.errors import GradewellError
 from grader.intake.roster import Roster, Row
 from grader.intake.tables import letters
 from grader.reports.lms.columns import Column
+from grader.reports.sheets import as_text
 from grader.reports.templating import points
 
-Cells = list[str]
+Cells = list[tuple[str, str]]  # a line of the file, each cell with its heading
 MOODLE_GRADEBOOK = "moodle gradebook"
 
-_FORMULA = re.compile(r"\s*(?:[=@]|(?![+-][\d.,]+$|-+$)[+-](?:\S|.*(?:\w\(|\|)))")
-
 # In the order that Canvas insists on.
-_CANVAS_IDENTITY = (
-    "Student",
-    "LastName",
-    "FirstName",
-    "ID",
-    "SIS User ID",
-    "SIS Login ID",
-    "Integration ID",
-    "Root Account",
-    "Section",
-)
+_CANVAS_IDS = "Student,LastName,FirstName,ID,SIS User ID,SIS Login ID,Integration ID,Root Account,Section"
 
 
-def grade_file(roster: Roster, grades: Mapping[Column, Mapping[Row, float]], layout: str = "") -> str:
+def grade_file(roster: Roster, grades: Mapping[Column, Mapping[Row, float]], layout: str) -> str:
     """Scores have two decimals, which every LMS keeps. Three could be read as a thousands mark.
 
     A row with a grade in one column keeps what it has in the others.
     """
-    columns = list(grades)
-    mark = "," if roster.lms != "canvas" and re.search(r",\d\d?$", columns[0].maximum) else "."
-    cells = {
-        row: [
-            points(own[row]).replace(".", mark) if row in own else _text(column.present(row))
+    maxima = [column.maximum for column in grades]
+    mark = "," if layout != "canvas" and re.search(r",\d\d?$", maxima[0]) else "."
+
+    def line(row: Row) -> Cells:
+        scores = [
+            (column.heading, points(own[row]).replace(".", mark) if row in own else column.present(row))
             for column, own in grades.items()
         ]
-        for row in roster.rows
-        if any(row in own for own in grades.values())
-    }
+        return _LAYOUTS[layout](roster, row, scores)
+
+    lines = [[heading for heading, _cell in line(roster.rows[0])]]
+    if layout == "canvas" and any(maxima):
+        blanks = [""] * (len(lines[0]) - len(maxima) - 1)
+        lines.append(["    Points Possible", *blanks, *(re.sub(r",(?=\d\d?$)", ".", one) for one in maxima)])
+    graded = {row for own in grades.values() for row in own}
+    lines += [[cell for _heading, cell in line(row)] for row in roster.rows if row in graded]
     text = io.StringIO()
-    writer = csv.writer(text, quoting=csv.QUOTE_ALL if roster.lms == "blackboard" else csv.QUOTE_MINIMAL)
-    writer.writerows(_LAYOUTS[layout or roster.lms](roster, columns, cells))
+    writer = csv.writer(text, quoting=csv.QUOTE_ALL if layout == "blackboard" else csv.QUOTE_MINIMAL)
+    writer.writerows(map(_harmless, cells) for cells in lines)
     return text.getvalue()
 
 
-def _text(cell: str) -> str:
-    """A cell that no spreadsheet will run. A dash, or a list that begins with one, is harmless as it is."""
-    return f"'{cell}" if _FORMULA.match(cell) else cell
+def _harmless(cell: str) -> str:
+    """A cell that no spreadsheet will run. The LMS must still read a dash or a signed number as it is."""
+    return cell if re.fullmatch(r"-+|[+-][\d.,]+", cell) else as_text(cell)
 
 
-def _identity(roster: Roster, row: Row, index: int) -> str:
-    """A cell that says who a row is. Ids are written as they were read, without a spreadsheet's marks."""
+def _copied(roster: Roster, row: Row, index: int) -> tuple[str, str]:
+    """One of the roster's own cells. Ids are written as they were read, without a spreadsheet's marks."""
     role = next((role for role, column in roster.columns.items() if column == index), "")
-    return _text(row.ids.get(role) or row.cells[index].strip())
+    return roster.table.header[index], row.ids.get(role) or row.cells[index].strip()
 
 
-def _canvas(roster: Roster, columns: Sequence[Column], grades: Mapping[Row, Cells]) -> Iterator[Cells]:
-    found = {heading: roster.table.column(letters(heading)) for heading in _CANVAS_IDENTITY}
-    identity = {heading: index for heading, index in found.items() if index is not None}
-    yield [*identity, *(column.heading for column in columns)]
-    if any(column.maximum for column in columns):
-        maxima = [re.sub(r",(?=\d\d?$)", ".", column.maximum) for column in columns]
-        yield ["    Points Possible", *[""] * (len(identity) - 1), *maxima]
-    for row, own in grades.items():
-        yield [*(_identity(roster, row, index) for index in identity.values()), *own]
+def _canvas(roster: Roster, row: Row, scores: Cells) -> Cells:
+    own = ((heading, roster.table.column(letters(heading))) for heading in _CANVAS_IDS.split(","))
+    return [(heading, _copied(roster, row, at)[1]) for heading, at in own if at is not None] + scores
 
 
-def _moodle(roster: Roster, columns: Sequence[Column], grades: Mapping[Row, Cells]) -> Iterator[Cells]:
+def _moodle(roster: Roster, row: Row, scores: Cells) -> Cells:
     """The worksheet without its comments, which Moodle would take back as plain text.
 
     Moodle skips a row whose grade changed after "Last modified (grade)", but reads that only in English and
     in the server's zone. So it gets the time at which the worksheet was saved, in a form that it can read.
     """
     saved = datetime.fromtimestamp(roster.table.path.stat().st_mtime, UTC).isoformat(timespec="seconds")
-    kept = sorted(set(roster.columns.values()))
-    yield [roster.table.header[index] for index in kept]
-    for row, (grade,) in grades.items():
-        new = {roster.columns["grade"]: grade, roster.columns["graded"]: saved}
-        yield [new.get(index) or _identity(roster, row, index) for index in kept]
+    graded = roster.columns["graded"]
+    new = {roster.columns["grade"]: scores[0], graded: (roster.table.header[graded], saved)}
+    return [new.get(index) or _copied(roster, row, index) for index in sorted(set(roster.columns.values()))]
 
 
-def _moodle_gradebook(
-    roster: Roster, columns: Sequence[Column], grades: Mapping[Row, Cells]
-) -> Iterator[Cells]:
+def _moodle_gradebook(roster: Roster, row: Row, scores: Cells) -> Cells:
     """For Grades > Import, where the uploader says what each column is."""
     headings = {"email": "Email address", "number": "ID number", "username": "Username"}
-    roles = [role for role in headings if role in roster.columns]
-    if not roles:
-        raise GradewellError(
-            f"Moodle needs an email, ID number or username, and {roster.table.path} has none."
-        )
-    yield [*(headings[role] for role in roles), *(_text(column.heading) for column in columns)]
-    for row, own in grades.items():
-        yield [*(_text(row.ids.get(role, "")) for role in roles), *own]
+    if not headings.keys() & roster.columns.keys():
+        raise GradewellError(f"Moodle needs an email, ID number or username. {roster.table.path} has none.")
+    return [(headings[role], row.ids.get(role, "")) for role in headings if role in roster.columns] + scores
 
 
-def _blackboard(roster: Roster, columns: Sequence[Column], grades: Mapping[Row, Cells]) -> Iterator[Cells]:
-    identity = [
-        roster.columns[role] for role in ("last", "first", "username", "number") if role in roster.columns
-    ]
-    yield [*(roster.table.header[index] for index in identity), *(column.heading for column in columns)]
-    for row, own in grades.items():
-        yield [*(_identity(roster, row, index) for index in identity), *own]
+def _blackboard(roster: Roster, row: Row, scores: Cells) -> Cells:
+    roles = [role for role in ("last", "first", "username", "number") if role in roster.columns]
+    return [_copied(roster, row, roster.columns[role]) for role in roles] + scores
 
 
-def _brightspace(roster: Roster, columns: Sequence[Column], grades: Mapping[Row, Cells]) -> Iterator[Cells]:
+def _brightspace(roster: Roster, row: Row, scores: Cells) -> Cells:
     headings = {"number": "OrgDefinedId", "username": "Username"}
     roles = [role for role in headings if role in roster.columns]
-    yield [*(headings[role] for role in roles), *(one.heading for one in columns), "End-of-Line Indicator"]
-    for row, own in grades.items():
-        yield [*(f"#{row.ids[role]}" if role in row.ids else "" for role in roles), *own, "#"]
+    ids = [(headings[role], f"#{row.ids[role]}" if role in row.ids else "") for role in roles]
+    return [*ids, *scores, ("End-of-Line Indicator", "#")]
 
 
 _LAYOUTS = {
