@@ -2,11 +2,14 @@
 
 from hashlib import sha256
 
+from grader.batch.classlists import ClassLists
 from grader.course.questions import Question, RubricItem
-from grader.gradebook.attempts import receive
+from grader.gradebook.attempts import receive, work
 from grader.gradebook.book import Gradebook
-from grader.gradebook.grading import record
+from grader.gradebook.grading import record, ungraded
 from grader.gradebook.records import Assignment, GradingSetup, Part
+from grader.intake.collect import collect
+from grader.intake.pulled import read_pull
 from grader.intake.submission import Submission, Work
 from grader.results import ExerciseResult, Result, Status, Verdict
 
@@ -52,6 +55,26 @@ def submission(student, content=b"x = 1\n", filename="work.py", extras=None, **d
     return Submission(
         student=student, read=lambda: work, **{"origin": filename, "signature": signature, **details}
     )
+
+
+def regrade(out, settings, judge, paths=(), roster=None):
+    """What `grader grade` does with downloads, a pull and a roster. `judge` turns a Work into its result."""
+    out.mkdir(parents=True, exist_ok=True)
+    pull = read_pull(out)
+    pulled = pull.attempts(out) if pull else []
+    with Gradebook(out, create=True) as book, book.db.transaction():
+        book.begin(ASSIGNMENT)
+        with collect(paths, ASSIGNMENT.topic, known=book.people(), pulled=pulled) as found:
+            for handed in found:
+                receive(book, handed)
+        ClassLists(book, settings, book.people(), roster, pull=pull).apply()
+        record(book, [judge(work(book, student)) for student in ungraded(book)])
+
+
+def by_sight(work):
+    """The result for `classroom.answers`, where a function that returns 0 is the wrong one."""
+    mean, spread = (f"{name}(xs):\\n    return 0".encode() not in work.content for name in ("mean", "spread"))
+    return result(work.student, 2.0 * mean, 4.0 * spread, why="")
 
 
 def make_book(folder, results, submissions=(), assignment=ASSIGNMENT):

@@ -16,6 +16,7 @@ from werkzeug.serving import make_server
 
 TOKEN = "7~sEcReTtOkEn"
 DUE = datetime(2031, 3, 4, 23, 59, tzinfo=UTC)
+_CLOCK = count(1_900_000_000, 60)
 
 
 @dataclass
@@ -35,6 +36,12 @@ class Seat:
     comment: str = ""
     feedback: list = field(default_factory=list)  # (name, content)
     released: bool = False
+    graded_at: int = field(init=False)  # each grade is given a minute after the one before
+
+    def __setattr__(self, name, value):
+        super().__setattr__(name, value)
+        if name in ("grade", "comment"):
+            self.graded_at = next(_CLOCK)
 
 
 class Server:
@@ -42,7 +49,7 @@ class Server:
 
     def __init__(self, seats):
         self.seats = {seat.id: seat for seat in seats}
-        self.settings, self.faults, self.log, self.stored = {}, [], [], {}
+        self.settings, self.faults, self.log, self.stored, self.contents = {}, [], [], {}, {}
         self.ids = count(9000)
         self.app = Flask(__name__)
         self.app.before_request(self._before)
@@ -66,10 +73,12 @@ class Server:
 
     def keep(self, content):
         """A file's id, which stays the same for the same content."""
-        return self.stored.setdefault(content, next(self.ids))
+        number = self.stored.setdefault(content, next(self.ids))
+        self.contents[number] = content
+        return number
 
     def kept(self, number):
-        return next(content for content, own in self.stored.items() if own == int(number))
+        return self.contents[int(number)]
 
     @contextmanager
     def running(self):
@@ -102,8 +111,9 @@ class Canvas(Server):
 
     def paged(self, items):
         page = int(request.args.get("page", 1))
-        reply = jsonify(items[2 * page - 2 : 2 * page])
-        if 2 * page < len(items):
+        size = min(int(request.args.get("per_page", 10)), self.settings.get("largest_page", 2))
+        reply = jsonify(items[size * (page - 1) : size * page])
+        if size * page < len(items):
             query = request.query_string.decode().split("&page=")[0]
             reply.headers["Link"] = f'<{request.base_url}?{query}&page={page + 1}>; rel="next"'
         return reply
@@ -311,15 +321,12 @@ class Moodle(Server):
         return self.table("mappings", [] if self.settings.get("unnumbered") else mappings)
 
     def get_grades(self, _seat):
-        graded = [seat for seat in self.seats.values() if seat.grade is not None or seat.comment]
+        changed = [s for s in self.seats.values() if s.graded_at >= int(request.form.get("since", 0))]
         rows = [
-            {
-                "userid": s.id,
-                "attemptnumber": 0,
-                "grader": 3,
-                "grade": f"{-1 if s.grade is None else s.grade:.5f}",
-            }
-            for s in graded
+            {"userid": s.id, "attemptnumber": 0, "grader": 3, "timemodified": s.graded_at}
+            | {"grade": f"{-1 if s.grade is None else s.grade:.5f}"}
+            for s in changed
+            if s.grade is not None or s.comment
         ]
         return self.table("grades", rows)
 

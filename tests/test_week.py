@@ -5,8 +5,9 @@ import zipfile
 
 import pytest
 from lms import IDA, LATE, LIN, MARA, ON_TIME, SYSTEMS, TOBIN, handed_in, roster_rows, save, uploaded, zipped
-from support import Markdown, grader, notebook, write
+from support import Markdown, notebook, write
 
+from grader.cli.main import main
 from grader.gradebook.book import Gradebook
 from grader.gradebook.marking import mark
 from grader.loading.written import marker
@@ -52,14 +53,14 @@ def answers(code, why="One outlier moves it."):
 
 
 @pytest.mark.parametrize("lms", SYSTEMS)
-def test_from_the_download_to_the_upload(tmp_path, lms):
+def test_from_the_download_to_the_upload(tmp_path, monkeypatch, capsys, lms):
     topic = write(tmp_path / "solutions/averages", TOPIC)
+    monkeypatch.chdir(tmp_path)
 
     def grade(path, *options):
-        done = grader(
-            "grade", "averages", path, "--out", "week", "--jobs", 1, "--no-lines", *options, cwd=tmp_path
-        )
-        assert done.returncode in (0, 1), done.stderr
+        status = main(["grade", "averages", path, "--out", "week", "--jobs", "1", "--no-lines", *options])
+        said = "".join(capsys.readouterr())
+        assert status in (0, 1), said
         results = json.loads((tmp_path / "week/results.json").read_text(encoding="utf-8"))
         scores = {
             who: one["score"]
@@ -67,7 +68,7 @@ def test_from_the_download_to_the_upload(tmp_path, lms):
             for who in (MARA, TOBIN, LIN, IDA)
             if who.last in one["name"]
         }
-        return scores, done.stdout
+        return scores, said
 
     def mark_everyone(points):
         with Gradebook(tmp_path / "week") as book:
@@ -83,10 +84,8 @@ def test_from_the_download_to_the_upload(tmp_path, lms):
                     )
 
     def export(*options):
-        done = grader(
-            "export", lms, "week", "--roster", "roster.csv", "--out", "up.csv", *options, cwd=tmp_path
-        )
-        return done.returncode, uploaded(lms, tmp_path / "up.csv")
+        status = main(["export", lms, "week", "--roster", "roster.csv", "--out", "up.csv", *options])
+        return status, uploaded(lms, tmp_path / "up.csv")
 
     own_zip = zipped({"hw/作業.ipynb": answers("from tools import mean"), "hw/tools.py": MEAN})
     download = handed_in(lms, MARA, {"hw.ipynb": answers(MIDDLE)}) | handed_in(lms, LIN, {"hw.zip": own_zip})

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
+import msgspec
+
 from grader.course.settings import Settings
 from grader.errors import GradewellError
 from grader.gradebook.attempts import latest_attempt, resubmitted_since
@@ -13,9 +15,9 @@ from grader.gradebook.records import Attendance, KeptFile
 from grader.intake.deadlines import Extension, Lateness, Policy, lateness
 from grader.intake.extensions import read_extensions
 from grader.intake.handins import HandIn, read_handins
-from grader.intake.matching import match
+from grader.intake.matching import Matching, match
 from grader.intake.pulled import PULLED, Learner, Pull
-from grader.intake.roster import Row, read_roster
+from grader.intake.roster import Roster, Row, read_roster
 from grader.intake.submission import Person, Student
 from grader.intake.tables import SAVE_AS
 
@@ -52,23 +54,27 @@ class ClassLists:
         self.roster = read_roster(*listed) if listed else self.pull.roster() if self.pull else None
         self.matching = match(people, self.roster) if self.roster else None
         if self.roster and self.matching and listed:
-            if encoding := self.roster.table.guess:
-                self.notes.append(f"{listed[0]} was read as {encoding}. Are names garbled? {SAVE_AS}")
-            handins = read_handins(self.roster)
-            self._handins = {who: handins[row] for who, row in self.matching.everyone()}
-            if self.policy:
-                self.notes += dict.fromkeys(one.problem for one in self._handins.values() if one.problem)
+            self._read_handins(self.roster, self.matching)
         if self.pull and self.matching:
-            pulled = match(people, self.pull.roster()) if listed else self.matching
-            self._learners = {who: self.pull.learners[row.line] for who, row in pulled.everyone()}
-            by_id = {pair: one for one in self.pull.learners for pair in one.ids.items()}
-            absent = self.matching.missing if listed else ()
-            self._learners |= {
-                row: by_id[pair] for row in absent for pair in row.ids.items() if pair in by_id
-            }
+            self._find_learners(self.pull, match(people, self.pull.roster()) if listed else self.matching)
         if self.policy and (file := self._file("extensions")):
             self._extensions, unused = read_extensions(file[0], people, self.roster, file[1])
             self.notes += unused
+
+    def _read_handins(self, roster: Roster, matching: Matching) -> None:
+        if encoding := roster.table.guess:
+            self.notes.append(f"{roster.table.path} was read as {encoding}. Are names garbled? {SAVE_AS}")
+        handins = read_handins(roster)
+        self._handins = {who: handins[row] for who, row in matching.everyone()}
+        if self.policy:
+            self.notes += dict.fromkeys(one.problem for one in self._handins.values() if one.problem)
+
+    def _find_learners(self, pull: Pull, pulled: Matching) -> None:
+        """Someone who is absent, and on a roster file, is found in the pull by any of their ids."""
+        by_id = {pair: one for one in pull.learners for pair in one.ids.items()}
+        absent = self.matching.missing if self.matching else ()
+        self._learners = {row: by_id[pair] for row in absent for pair in row.ids.items() if pair in by_id}
+        self._learners |= {who: pull.learners[row.line] for who, row in pulled.everyone()}
 
     def _file(self, key: str) -> tuple[Path, bytes | None] | None:
         """The file that was given, or else the gradebook's copy from an earlier run."""
@@ -101,11 +107,7 @@ class ClassLists:
                 attendance = Attendance(missing, found.unlisted, tuple(found.ambiguous.values()))
                 self.book.remember("attendance", attendance)
                 set_names(self.book, found.names())
-                ids = {
-                    student: [text for row in rows for text in (row.name, *row.ids.values())]
-                    for student, rows in found.rows.items()
-                }
-                set_roster_ids(self.book, ids)
+                set_roster_ids(self.book, {student: _ids(rows) for student, rows in found.rows.items()})
             self._set_lateness()
 
     def _set_lateness(self) -> None:
@@ -135,9 +137,7 @@ class ClassLists:
         """Why a person must look before the score counts, if they must."""
         handin = self._handins.get(person.student, HandIn())
         learner = self._learners.get(person.student)
-        if (
-            learner and person.submitted and learner.submitted == person.submitted
-        ):  # the pull knows better than any roster
+        if learner and learner.submitted and learner.submitted == person.submitted:  # the pull knows best
             if learner.reopened and late and late.percent:
                 return "late, but the attempt had been reopened"
             handin = HandIn(draft=learner.draft)
@@ -151,9 +151,9 @@ class ClassLists:
         return ""
 
 
+def _ids(rows: Sequence[Row]) -> list[str]:
+    return [text for row in rows for text in (row.name, *row.ids.values())]
+
+
 def late_policy(settings: Settings) -> Policy | None:
-    if settings.due is None:
-        return None
-    return Policy(
-        settings.due, settings.timezone, settings.grace_minutes, settings.late_penalty, settings.late_limit
-    )
+    return msgspec.convert(settings, Policy, from_attributes=True) if settings.due else None

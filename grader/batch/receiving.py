@@ -16,10 +16,8 @@ _BATCH, _FEW = 256, 8
 def enrolled(book: Gradebook, people: Iterable[Person], dropped: set[str]) -> list[Person]:
     """Who will be in the gradebook after this run, each as last described."""
     latest = {person.student: person for person in people}
-    if strangers := dropped and dropped.difference(latest, ever_received(book)):
-        raise GradewellError(
-            f"There is no student {min(strangers)!r} to drop. {nearest(min(strangers), latest)}"
-        )
+    for name in sorted(dropped.difference(latest, ever_received(book))):
+        raise GradewellError(f"There is no student {name!r} to drop. {nearest(name, latest)}")
     return [person for student, person in latest.items() if student not in dropped]
 
 

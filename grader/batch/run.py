@@ -19,7 +19,7 @@ from grader.batch.folder import claim, outputs
 from grader.batch.judging import Judging
 from grader.batch.receiving import drop_all, enrolled, receive_all
 from grader.batch.repairing import search_all
-from grader.batch.summary import Summary, SummaryBuilder
+from grader.batch.summary import Summary
 from grader.course.topic import Course, Topic
 from grader.errors import GradewellError
 from grader.gradebook.book import FILENAME, Gradebook
@@ -110,9 +110,7 @@ def grade(
             publish(book)
             search_all(book, judging.dispatcher, search_progress)
         stack.close()
-        builder = SummaryBuilder(receipts)
-        publish(book, builder.add)
-        return builder.summary(book, graded, class_lists.notes)
+        return Summary(book, receipts, graded, class_lists.notes)
 
 
 def _pull_to_grade(out: Path, sources: Sequence[Path]) -> Pull | None:

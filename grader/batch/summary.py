@@ -3,18 +3,15 @@
 import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 from statistics import fmean
 
 from grader.gradebook.attempts import Receipt
 from grader.gradebook.book import Gradebook
-from grader.gradebook.history import Move, take_moves
-from grader.gradebook.records import Attendance
+from grader.gradebook.history import take_moves
 from grader.gradebook.standing import Flag, Need, Standing
 from grader.intake.files import printable
-from grader.reports.publish import CLASS_PAGE, GRADES, REPORTS
+from grader.reports.publish import CLASS_PAGE, GRADES, REPORTS, publish
 from grader.reports.templating import points
 
 _NAMED = 10  # students named on one line; the class page has them all
@@ -22,21 +19,44 @@ _LINES = 100  # of causes
 _FAULTS = (Need.UNREADABLE, Need.GRADER_ERROR)
 
 
-@dataclass(frozen=True)
 class Summary:
     """Covers the whole class in `out`, earlier runs included. `str()` gives it as the command prints it."""
 
-    out: Path
-    topic: str
-    seed: int
-    max_score: float
-    scores: Mapping[str, float | None]
-    graded: int  # by this run
-    moves: tuple[Move, ...]
-    flagged: Mapping[Flag, Sequence[str]]  # the students whose scores are not final, by the reason
-    faults: Mapping[str, str]  # the causes behind unreadable files and graders' faults
-    attendance: Attendance | None
-    notes: tuple[str, ...]
+    def __init__(self, book: Gradebook, receipts: Mapping[str, Receipt], graded: int, notes: Sequence[str]):
+        """Making one brings the files in `out` up to date, in the same pass over the class."""
+        assignment = book.assignment
+        self.topic, self.seed, self.max_score = assignment.topic, assignment.seed, assignment.max_score
+        self.out, self.attendance = book.folder, book.attendance
+        self.graded = graded  # by this run
+        self.scores: dict[str, float | None] = {}
+        self.flagged: dict[Flag, list[str]] = {}  # the students whose scores are not final, by the reason
+        self._unreadable: dict[str, str] = {}
+        self._obstacles: dict[str, list[tuple[str, str]]] = defaultdict(list)  # students and exercises
+        self._remarks: dict[str, list[str]] = defaultdict(list)
+        publish(book, lambda standing: self._add(standing, receipts.get(standing.student)))
+        self.moves = take_moves(book)
+        self.notes = (*(text.format(_some(students)) for text, students in self._remarks.items()), *notes)
+
+    def _add(self, standing: Standing, receipt: Receipt | None) -> None:
+        student = standing.student
+        self.scores[student] = standing.score
+        for flag in standing.flags:
+            self.flagged.setdefault(flag, []).append(student)
+            if flag.need is Need.UNREADABLE:
+                self._unreadable[f"{student} is unreadable"] = standing.result.message
+            elif flag.need is Need.GRADER_ERROR:
+                self._obstacles[standing.obstacles[flag.item]].append((student, flag.item))
+        for remark in _remarks(standing, receipt):
+            self._remarks[remark].append(student)
+
+    @property
+    def faults(self) -> dict[str, str]:
+        """The causes behind graders' faults and unreadable files."""
+        causes = defaultdict(list)
+        for cause, stopped in self._obstacles.items():
+            students, exercises = (list(dict.fromkeys(column)) for column in zip(*stopped, strict=True))
+            causes[f"{_some(students)} could not be graded"].append(f"{cause} ({_some(exercises)})")
+        return {subject: "; ".join(texts) for subject, texts in causes.items()} | self._unreadable
 
     @property
     def students(self) -> int:
@@ -62,28 +82,21 @@ class Summary:
             yield from book.standings()
 
     def __str__(self) -> str:
-        count = f"{self.students:,} student{'' if self.students == 1 else 's'}"
+        heading = (
+            f"{self.topic}: {self.students:,} student{'' if self.students == 1 else 's'}, "
+            f"{self.graded:,} graded now, {self.unchanged:,} unchanged. "
+            f"Mean {points(self.mean)} of {points(self.max_score)}."
+        )
+        moves = [f"{one.student}: {_score(one.old)} -> {_score(one.new)} ({one.why})" for one in self.moves]
+        written = {"class page": CLASS_PAGE, "grades": GRADES, "reports": REPORTS}
         sections = {
-            f"{self.topic}: {count}, {self.graded:,} graded now, {self.unchanged:,} unchanged. "
-            f"Mean {points(self.mean)} of {points(self.max_score)}.": None,
-            "Scores that moved:": [
-                f"{move.student}: {_score(move.old)} -> {_score(move.new)} ({move.why})"
-                for move in self.moves
-            ],
+            "Scores that moved:": moves,
             "Needs a person:": list(self._attention()),
             "Notes:": list(self.notes),
-            "Written:": [
-                f"class page  {self.out / CLASS_PAGE}",
-                f"grades      {self.out / GRADES}",
-                f"reports     {self.out / REPORTS}",
-            ],
+            "Written:": [f"{what:12}{self.out / name}" for what, name in written.items()],
         }
-        blocks = [
-            "\n  ".join(map(printable, [heading, *(lines or ())]))
-            for heading, lines in sections.items()
-            if lines != []
-        ]
-        return "\n\n".join(blocks)
+        blocks = [[heading], *([title, *lines] for title, lines in sections.items() if lines)]
+        return "\n\n".join("\n  ".join(map(printable, block)) for block in blocks)
 
     def _attention(self) -> Iterator[str]:
         for subject, cause in islice(self.faults.items(), _LINES):
@@ -113,51 +126,6 @@ def _score(score: float | None) -> str:
 def _some(names: Sequence[str], separator: str = ", ") -> str:
     more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
     return separator.join(names[:_NAMED]) + more
-
-
-class SummaryBuilder:
-    """Gathers a summary, one student at a time."""
-
-    def __init__(self, receipts: Mapping[str, Receipt]) -> None:
-        self._receipts = receipts
-        self._scores: dict[str, float | None] = {}
-        self._unreadable: dict[str, str] = {}
-        self._obstacles: dict[str, list[tuple[str, str]]] = defaultdict(list)  # students and exercises
-        self._flagged: dict[Flag, list[str]] = defaultdict(list)
-        self._remarks: dict[str, list[str]] = defaultdict(list)
-
-    def add(self, standing: Standing) -> None:
-        student, flags = standing.student, standing.flags
-        self._scores[student] = standing.score
-        for flag in flags:
-            self._flagged[flag].append(student)
-            if flag.need is Need.UNREADABLE:
-                self._unreadable[f"{student} is unreadable"] = standing.result.message
-            elif flag.need is Need.GRADER_ERROR:
-                self._obstacles[standing.obstacles[flag.item]].append((student, flag.item))
-        for remark in _remarks(standing, self._receipts.get(student)):
-            self._remarks[remark].append(student)
-
-    def summary(self, book: Gradebook, graded: int, notes: Sequence[str]) -> Summary:
-        assignment = book.assignment
-        shared: dict[str, str] = {}
-        for cause, stopped in self._obstacles.items():
-            students, exercises = (list(dict.fromkeys(column)) for column in zip(*stopped, strict=True))
-            subject, text = f"{_some(students)} could not be graded", f"{cause} ({_some(exercises)})"
-            shared[subject] = f"{shared[subject]}; {text}" if subject in shared else text
-        return Summary(
-            out=book.folder,
-            topic=assignment.topic,
-            seed=assignment.seed,
-            max_score=assignment.max_score,
-            scores=self._scores,
-            graded=graded,
-            moves=take_moves(book),
-            flagged=dict(self._flagged),
-            faults=shared | self._unreadable,
-            attendance=book.attendance,
-            notes=(*(text.format(_some(students)) for text, students in self._remarks.items()), *notes),
-        )
 
 
 def _remarks(standing: Standing, receipt: Receipt | None) -> Iterator[str]:

@@ -217,7 +217,9 @@ class Canvas:
         about = {"name": name, "size": len(report), "content_type": "text/html"}
         place = _decoded(self._request("POST", f"{url}/comments/files", data=about), _UploadPlace)
         file = {"file": (name, report, "text/html")}
-        reply = self._connection.post(place.upload_url, place.upload_params, files=file, allow_redirects=False)
+        reply = self._connection.post(
+            place.upload_url, place.upload_params, files=file, allow_redirects=False
+        )
         if reply.ok and "Location" in reply.headers:
             reply = self._request("GET", reply.headers["Location"])
         return json.decode(body(reply, 1 << 20), type=_Attachment).id

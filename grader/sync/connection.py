@@ -40,8 +40,9 @@ class Connection(requests.Session):
         url = request.url or ""
         if not self.is_home(url) and self.token in f"{url} {request.headers} {request.body!r}":
             raise Refused(f"The LMS pointed to {_origin(url)[1]}, and your token is sent to no other host.")
+        options["timeout"] = TIMEOUT
         for wait in (*WAITS, None):
-            reply = super().send(request, **options | {"timeout": TIMEOUT})
+            reply = super().send(request, **options)
             status = reply.status_code
             throttled = status == 429 or (status == 403 and "Rate Limit Exceeded" in reply.text)
             if throttled and wait is None:

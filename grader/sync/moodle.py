@@ -298,7 +298,7 @@ class Moodle:
     def send(self, user: str, record: LmsRecord, grade: float, report: bytes | None) -> None:
         """Saving replaces the comment and all feedback files, so other people's are sent again."""
         feedback: _Plugins = record.details
-        form = {
+        form: Json = {
             "assignmentid": self._assignment.id,
             "workflowstate": "released" if self._assignment.markingworkflow else "",
             "plugindata[assignfeedbackcomments_editor][text]": feedback.comment.text or "",

@@ -1,8 +1,7 @@
 """Fetch an assignment's submissions and roster into a folder, for `grader grade` to find."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from msgspec.structs import replace
 
 from grader.errors import GradewellError
 from grader.intake.files import MAX_MEGABYTES, printable
-from grader.intake.pulled import MANIFEST, PULLED, Learner, Pull, PulledFile, read_pull
+from grader.intake.pulled import MANIFEST, PULLED, Pull, PulledFile, read_pull
 from grader.intake.work import MAX_FILES
 from grader.reports.publish import replacing
 from grader.sync.address import connect, plain_address

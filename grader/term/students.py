@@ -12,7 +12,6 @@ from grader.intake.roster import Row
 from grader.intake.submission import Person
 from grader.intake.tables import letters
 
-
 LASTING = ("number", "username", "email")  # the kinds of id that are the same in every LMS and assignment
 
 

@@ -4,11 +4,14 @@ import zipfile
 from datetime import datetime
 
 import pytest
+from books import by_sight, regrade
 from classroom import answers, make_course
 from lms import load, save
 from support import write
 
-from grader import GradewellError, grade
+from grader import GradewellError
+from grader.course.settings import read_settings
+from grader.intake.roster import read_roster
 from grader.reports.lms.export import export
 
 POLICY = 'due = 2026-12-20T23:59:00\ntimezone = "Asia/Taipei"\nlate_penalty = 10\n'
@@ -76,7 +79,8 @@ def week(request, course, tmp_path):
         sheet = save(tmp_path / "sheet.csv", table, "utf-8-sig")
         files = {f"{name}_assignsubmission_file/a.ipynb": work for name, work in folders.items()}
         paths = [write(tmp_path / "in", files)] if files else []
-        grade("averages", paths, tmp_path / "out", course=course, roster=sheet, jobs=1, find_lines=False)
+        settings = read_settings(course / "solutions/averages/topic.toml")
+        regrade(tmp_path / "out", settings, by_sight, paths, sheet)
         done = export("moodle", tmp_path / "out", sheet, tmp_path / "up.csv", feedback=tmp_path / "up.zip")
         header, *lines = load(tmp_path / "up.csv")
         assert words["headings"].split("|")[-1] not in header  # or Moodle would flatten the comments
@@ -135,10 +139,8 @@ def test_blind_marking(week):
     assert week(folders, [(43, ""), (45, "", {"at": 21})], ["workflow"])[0] == {43: 60, 45: 54}
 
 
-def test_a_worksheet_whose_layout_is_unclear_is_refused(course, tmp_path):
+def test_a_worksheet_whose_layout_is_unclear_is_refused(tmp_path):
     header = ["Ti", "Na", "Ka", "Ra", "Ma", "Po", "Le (a)", "Le (b)"]
     sheet = save(tmp_path / "sheet.csv", [header, ["Osa 1", "Ann", "x", "", "10", "y", "-", "-"]])
     with pytest.raises(GradewellError, match="Status column is not in its place"):
-        grade(
-            "averages", write(tmp_path / "in", {"a.py": "x"}), tmp_path / "out", course=course, roster=sheet
-        )
+        read_roster(sheet)

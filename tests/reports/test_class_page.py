@@ -9,7 +9,7 @@ from bs4 import BeautifulSoup
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.batch.summary import SummaryBuilder
+from grader.batch.summary import Summary
 from grader.gradebook.book import Gradebook
 from grader.gradebook.marking import mark
 from grader.gradebook.records import Attendance
@@ -140,8 +140,7 @@ def test_all_whom_one_cause_stopped_are_listed_with_it_here_and_in_the_summary(t
         ("Could not be graded: median 1 No jax.", "bob"),
     ]
     with Gradebook(tmp_path) as book:
-        publish(book, (builder := SummaryBuilder({})).add)
-        assert "ann, cat could not be graded: No torch. (median)\n" in str(builder.summary(book, 3, ()))
+        assert "ann, cat could not be graded: No torch. (median)\n" in str(Summary(book, {}, 3, ()))
 
 
 def test_on_a_phone_the_page_is_true_and_whole(tmp_path, browser):

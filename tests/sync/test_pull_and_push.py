@@ -3,18 +3,21 @@
 import io
 from contextlib import ExitStack
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
+from books import by_sight, make_book, regrade, result
 from classroom import answers, make_course, scores
 from lms_servers import DUE, TOKEN, Canvas, Moodle, Seat
-from support import Markdown, notebook, write
+from support import Markdown, notebook
 
 from grader.cli.main import main
+from grader.course.settings import read_settings
 from grader.errors import GradewellError
 from grader.gradebook.book import Gradebook
 from grader.gradebook.marking import override
 from grader.gradebook.standing import TOTAL
-from grader.sync.connection import check_address
+from grader.sync.address import plain_address
 
 POLICY = "due = 2031-03-04T23:59:00Z\nlate_penalty = 10\n"
 RIGHT, HALF = {"hw.ipynb": answers()}, {"hw.ipynb": answers(mean="0")}
@@ -48,12 +51,23 @@ class Week:
         return self.run("pull", self.server.page, "--out", self.out)
 
     def grade(self):
+        """Pull, and grade without the judge, which takes a while to start."""
+        assert self.pull() == 0, self.said
+        regrade(self.out, read_settings(Path("solutions/averages/topic.toml")), by_sight)
+        return self
+
+    def grade_by_command(self):
         assert self.pull() == 0, self.said
         assert self.run("grade", "averages", "--out", self.out, "--jobs", 1, "--no-lines") == 0, self.said
         return self
 
     def push(self, *options):
         return self.run("push", self.out, *options, typed="y\n")
+
+    @property
+    def scores(self):
+        with Gradebook(self.out) as book:
+            return {standing.student: standing.score for standing in book.standings()}
 
     def set_total(self, name, points):
         with Gradebook(self.out) as book:
@@ -98,7 +112,7 @@ def test_a_week_without_files(start, kind):
         Seat(7, "Tobin Vosk", helped, LATE, due=LATER, grade=3.0),
         Seat(8, "Zoë Park"),
     ]
-    week = start(kind, seats).grade()
+    week = start(kind, seats).grade_by_command()
     assert "handed in nothing: Zoë Park" in week.said
 
     for typed in ("", "no\n"):
@@ -113,7 +127,7 @@ def test_a_week_without_files(start, kind):
         assert name.endswith(".html") and [other for other in seats if other.name in page.decode()] == [seat]
 
     week.server.log.clear()
-    assert week.grade().push() == 1 and "0 to send, 4 already there" in week.said
+    assert week.grade_by_command().push() == 1 and "0 to send, 4 already there" in week.said
     assert not any(word in line for line in week.server.log for word in (kind.write, "/store", "pluginfile"))
     assert not any(TOKEN.encode() in path.read_bytes() for path in week.out.rglob("*") if path.is_file())
 
@@ -129,7 +143,7 @@ def test_what_has_changed_in_the_lms_is_left_alone(start, kind):
     week.seats[5].grade = None
     assert (week.grade().push(), week.grades) == (1, [77, None, 36])  # a new pull does not excuse it
     week.set_total("Ida Renn", 9)
-    [mara] = [student for student in scores(week.out) if "uill" in student]
+    [mara] = [student for student in week.scores if "uill" in student]
     assert (week.push("--overwrite", mara), week.grades) == (1, [60, None, 90])
 
 
@@ -212,7 +226,7 @@ def test_moodle_keeps_comments_files_locks_drafts_and_reopened_attempts(start):
     ]
     week = start(Moodle, seats, unnumbered=True).grade()
     week.server.settings.clear()  # Moodle numbers participants when a worksheet is first asked for
-    assert list(scores(week.grade().out).values()) == [6] * 4
+    assert list(week.grade().scores.values()) == [6] * 4
     assert (week.push(), week.grades, week.reports) == (1, [60, None, None, None], [2, 0, 0, 0])
     assert (seats[0].comment, seats[0].feedback[1]) == ("<p>好 a &lt; b</p>", ("notes.pdf", b"%PDF"))
     assert all(word in week.said for word in ("locked", "a draft", "reopened"))
@@ -238,9 +252,9 @@ def test_a_file_that_cannot_be_fetched_costs_no_points_and_is_tried_again(start,
     week = start(kind, three()[:1])
     week.server.faults = [("/store" if kind is Canvas else "pluginfile", "<html>Log in</html>", False)]
     assert week.pull() == 1 and "could not be fetched" in week.said
-    assert week.run("grade", "averages", "--out", week.out) == 1
+    assert week.run("grade", "averages", "--out", week.out, "--no-lines") == 1
     assert list(scores(week.out).values()) == [None]
-    assert list(scores(week.grade().out).values()) == [6]
+    assert list(week.grade().scores.values()) == [6]
 
 
 @both
@@ -277,10 +291,56 @@ def test_wrong_calls_are_explained(start, tmp_path):
     assert week.pull() == 0
     assert week.run("pull", week.server.page + "1", "--out", week.out) == 2 and "another --out" in week.said
     assert week.run("grade", "averages", week.out, "--out", "other") == 2 and "holds a pull" in week.said
-    week.run("grade", "averages", "--out", "files", write(tmp_path / "in", {"ann.ipynb": answers()}))
+    make_book(tmp_path / "files", [result("ann")])
     assert week.run("push", "files") == 2 and "No pull" in week.said
 
 
-def test_plain_http_is_for_this_machine_only():
-    with pytest.raises(GradewellError, match="https"):
-        check_address("http://lms.invalid")
+@pytest.mark.parametrize(
+    ("site", "message"),
+    [
+        ("http://lms.invalid", "https"),
+        ("http://me:secret@lms.invalid", "password"),
+        ("https://a:b", "not an"),
+    ],
+)
+def test_an_unsafe_address_is_refused_and_its_password_is_not_repeated(site, message):
+    with pytest.raises(GradewellError, match=message) as refusal:
+        plain_address(f"{site}/courses/1/assignments/2")
+    assert "secret" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("kind", "request_with", "reply"),
+    [
+        (Canvas, "late_policy", {}),
+        (Moodle, "get_assignments", {"courses": [{}]}),
+        (Moodle, "get_grades", {"warnings": []}),
+        (Moodle, "get_grade_items", {"usergrades": [1]}),
+        (Moodle, "upload.php", []),
+    ],
+)
+def test_a_reply_of_the_wrong_shape_is_explained(start, kind, request_with, reply):
+    week = start(kind, three()[1:2]).grade()
+    week.server.faults = [(request_with, reply, False)]
+    assert (week.push(), "did not answer as its API should" in week.said) == (1, True)
+
+
+@both
+def test_an_lms_that_goes_on_limiting_requests_ends_the_push(start, kind):
+    week = start(kind, three()).grade()
+    week.server.faults = [(kind.write, ("", 429), False)] * 3
+    assert (week.push(), week.grades, "still limiting" in week.said) == (1, [None] * 3, True)
+
+
+@both
+def test_the_only_student_may_leave_the_class(start, kind):
+    week = start(kind, three()[:1]).grade()
+    week.seats.clear()
+    assert (week.push(), "has left the class" in week.said) == (1, True)
+
+
+def test_moodle_is_not_asked_for_old_grades_again_with_each_student(start):
+    week = start(Moodle, [*three(), Seat(7, "Zoë Park", grade=5.0)]).grade()
+    week.server.log.clear()
+    assert (week.push(), week.grades) == (1, [60, 36, 60, 5])
+    assert sum("'since': '0'" in line for line in week.server.log) == 1
