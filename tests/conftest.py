@@ -24,12 +24,12 @@ def warm_sandbox():
 
     launch, waiting = Forking.launch, {}
 
-    def fork(data, memory_mb):
+    def fork(data, memory_mb, trusted):
         if data:
-            return launch(data, memory_mb)
-        if memory_mb not in waiting:
-            waiting[memory_mb] = launch(None, memory_mb)
-        return waiting[memory_mb].branch()
+            return launch(data, memory_mb, trusted)
+        if (memory_mb, trusted) not in waiting:
+            waiting[memory_mb, trusted] = launch(None, memory_mb, trusted)
+        return waiting[memory_mb, trusted].branch()
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Forking, "launch", fork)

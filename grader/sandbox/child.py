@@ -46,7 +46,6 @@ def _restore_numpy_names() -> None:
 def enter(scratch: str) -> None:
     os.chdir(scratch)
     os.environ["HOME"] = os.environ["TMPDIR"] = scratch
-    sys.dont_write_bytecode = True
     libraries = next((at for at, path in enumerate(sys.path) if "-packages" in path), len(sys.path))
     sys.path[libraries:libraries] = ["", scratch]  # as in a kernel: after only the standard library
     files.enter(scratch)
@@ -55,6 +54,7 @@ def enter(scratch: str) -> None:
 def serve(link: socket.socket) -> NoReturn:
     """Say who we are, then answer the judge until it hangs up."""
     try:
+        sys.dont_write_bytecode = True
         channel = Channel(link)
         server = RpcServer(lambda question: channel.ask(question, answer))
 

@@ -5,12 +5,13 @@ All is worked out beforehand, since in a new child each page that Python touches
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from py_landlock import (
     AccessFs,
     PathBeneathAttr,
     RulesetAttr,
+    RulesetFd,
     add_rule,
     create_ruleset,
     get_abi_version,
@@ -39,22 +40,24 @@ class Landlock:
         access = {
             os.path.realpath(path): _READ if os.path.isdir(path) else AccessFs.READ_FILE for path in paths
         }
-        access[os.devnull] = AccessFs.READ_FILE | _WRITE
-        self._shared = [
-            PathBeneathAttr(may & known, os.open(path, os.O_PATH)) for path, may in access.items()
-        ]
-        own = {
-            ".": _READ | _WRITE | _MANAGE,
+        self._shared = _rules({**access, os.devnull: (AccessFs.READ_FILE | _WRITE) & known})
+        self._own = {
+            ".": (_READ | _WRITE | _MANAGE) & known,
             "/proc/self/maps": AccessFs.READ_FILE,  # scikit-learn reads it
         }
-        self._own = [(path, PathBeneathAttr(may & known)) for path, may in own.items()]
+        self._read_only = self._ruleset(self._shared)
 
-    def apply(self) -> None:
-        """The current folder becomes the only writable one. It leaves descriptors open."""
-        ruleset = create_ruleset(self._handled)
-        for rule in self._shared:
-            add_rule(ruleset, rule)
-        for path, rule in self._own:
-            rule.parent_fd = os.open(path, os.O_PATH)
-            add_rule(ruleset, rule)
+    def apply(self, has_folder: bool) -> None:
+        """With `has_folder`, the current folder becomes the only writable one. It leaves descriptors open."""
+        ruleset = self._ruleset(self._shared + _rules(self._own)) if has_folder else self._read_only
         restrict_self(ruleset, None)
+
+    def _ruleset(self, rules: list[PathBeneathAttr]) -> RulesetFd:
+        ruleset = create_ruleset(self._handled)
+        for rule in rules:
+            add_rule(ruleset, rule)
+        return ruleset
+
+
+def _rules(access: Mapping[str, int]) -> list[PathBeneathAttr]:
+    return [PathBeneathAttr(may, os.open(path, os.O_PATH)) for path, may in access.items()]

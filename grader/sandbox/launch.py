@@ -1,4 +1,4 @@
-"""Start children: confined and forked from a warm server, or trusted and each a new interpreter."""
+"""Start children: forked from a warm server on Linux, or else trusted and each a new interpreter."""
 
 import json
 import os
@@ -10,6 +10,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Collection, Mapping
 from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -66,7 +67,7 @@ def _python(module: str, arguments: list[Any], root: str, start: Callable[..., T
     )
 
 
-class Trusting:
+class Spawning:
     """A separate process and time limits, but no confinement. It needs no `fork`, and works anywhere."""
 
     def __init__(self, data: Path | None, memory_mb: int) -> None:
@@ -92,25 +93,29 @@ def _kill_family(child: subprocess.Popen[bytes]) -> None:
     child.communicate()
 
 
+@dataclass
 class Forking:
     """The judge's end of one warm server."""
 
-    def __init__(self, control: socket.socket, root: str, data: Path | None, memory_mb: int) -> None:
-        self.control, self.root, self.data, self.memory_mb = control, root, data, memory_mb
-        self.server: subprocess.Popen[Any] | None = None
+    control: socket.socket
+    root: str  # the children's folders are made in it
+    data: Path | None
+    memory_mb: int
+    trusted: bool
+    server: subprocess.Popen[Any] | None = None  # None for a branch
 
     @classmethod
-    def launch(cls, data: Path | None, memory_mb: int) -> "Forking":
+    def launch(cls, data: Path | None, memory_mb: int, trusted: bool) -> "Forking":
         """Start a server, without waiting for it."""
         root = tempfile.mkdtemp(prefix="gradewell-")
         os.mkdir(shared := os.path.join(root, "shared"))
         ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
-        made = cls(ours, root, data, memory_mb)
+        made = cls(ours, root, data, memory_mb, trusted)
+        readable = None if trusted else [shared, *([str(data)] if data else [])]
         with theirs:
-            arguments = [theirs.fileno(), root, [shared, *([str(data)] if data else [])], memory_mb]
             made.server = _python(
                 "grader.sandbox.server",
-                arguments,
+                [theirs.fileno(), root, readable, memory_mb],
                 root,
                 subprocess.Popen,
                 stdin=subprocess.DEVNULL,
@@ -138,14 +143,14 @@ class Forking:
         self.facts  # noqa: B018
         ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         self._command("branch", list(cores), theirs)
-        return Forking(ours, self.root, self.data, self.memory_mb)
+        return replace(self, control=ours, server=None)
 
     def preload(self, modules: Collection[str]) -> None:
         self._command("preload", sorted(modules))
 
     def start(self, files: Mapping[str, bytes] | None) -> Process:
         user, folder = self.facts["user"], os.path.join(self.root, secrets.token_hex(8))
-        laid_out = scratch.fill(folder, files, self.data)
+        laid_out = (0, 0) if files is None and not self.trusted else scratch.fill(folder, files, self.data)
         ours, theirs = socket.socketpair()
         self._command("start", folder, theirs)
 
@@ -154,7 +159,8 @@ class Forking:
                 self._command("stop", folder)
 
         def overflows() -> bool:
-            return scratch.overflows([folder, *(scratch.strays(user) if user else [])], *laid_out)
+            paths = [folder, *(scratch.strays(user) if user else [])]
+            return not self.trusted and scratch.overflows(paths, *laid_out)
 
         process = Process(ours, kill, overflows, self.memory_mb)
         process.greet()

@@ -10,11 +10,12 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from grader.course.topic import Topic
-from grader.sandbox.launch import Forking, Trusting
+from grader.sandbox.launch import Forking, Spawning
 from grader.sandbox.libraries import slow_imports
 from grader.sandbox.probe import no_isolation, probe
 from grader.sandbox.process import Process, SandboxError
@@ -28,30 +29,29 @@ class Sandbox:
     def __init__(self, topic: Topic, private: Sequence[Path], trusted: bool) -> None:
         self._copy = _data_without_solutions(topic)
         data = Path(self._copy.name, "data") if self._copy else topic.data
-        self._settings = data, topic.settings.memory_mb
+        self._launch = partial(Forking.launch, data, topic.settings.memory_mb, trusted)
         self._private = [topic.folder.parent, topic.solution, *(path.resolve() for path in private)]
         self._modules: frozenset[str] = frozenset()
-        self._trusting = Trusting(*self._settings) if trusted else None
-        self._base: Forking | None = None
+        can_fork = sys.platform == "linux" and hasattr(os, "fork")
+        self._spawning = Spawning(data, topic.settings.memory_mb) if trusted and not can_fork else None
+        self._base = self._launch() if can_fork else None  # it warms up while the tests are collected
         self._template: Forking | None = None
         self._preloaded: Forking | None = None
         self._slow: set[str] = set()  # what the preloaded server has
-        self._proven = False
-        if not trusted and sys.platform == "linux":
-            self._base = Forking.launch(*self._settings)  # it warms up while the tests are collected
+        self._proven = trusted
 
     def preload(self, modules: Collection[str]) -> None:
         """Load these once for everyone, and prove the sandbox."""
         new, self._modules = set(modules) - self._modules, self._modules.union(modules)
-        if not self._trusting:
+        if not self._spawning:
             servers = self._on_server((), lambda base: base), self._preloaded
             for server in filter(None, servers if new else ()):
                 server.preload(new)
 
     def start(self, files: Mapping[str, bytes] | None, imports: Collection[str]) -> Process:
-        """With `files` of None, the child's folder stays empty: it does not even get `data/`."""
-        if self._trusting:
-            return self._trusting.start(files)
+        """With `files` of None, the child gets no `data/`, and may have no folder to write to."""
+        if self._spawning:
+            return self._spawning.start(files)
         return self._on_server(imports, lambda server: server.start(files))
 
     def branch(self, cores: Collection[int]) -> Forking | None:
@@ -61,7 +61,7 @@ class Sandbox:
             self._template_from(base)
             return base.branch(cores)
 
-        return None if self._trusting else self._on_server((), branch)
+        return None if self._spawning else self._on_server((), branch)
 
     def adopt(self, server: Forking | None) -> None:
         """In a forked worker: let go of the parent's own servers, and use this one."""
@@ -95,7 +95,7 @@ class Sandbox:
         if sys.platform != "linux":
             raise no_isolation("The sandbox needs Linux.")
         if self._base is None:
-            self._base = Forking.launch(*self._settings)
+            self._base = self._launch()
             self._base.preload(self._modules)
         if not self._proven:
             probe(self._base, self._private)

@@ -16,12 +16,12 @@ import tempfile
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import numpy as np
 
 from grader.sandbox import child, scratch, syscalls
-from grader.sandbox.confinement import Confinement
+from grader.sandbox.confinement import Confinement, Unconfined
 from grader.sandbox.rpc import RpcServer
 from grader.values.outcome import Handle
 from grader.values.wire import encode
@@ -30,16 +30,17 @@ _FIRST_USER, _USERS = 60600, 4000  # ids that no distribution gives to people, a
 
 
 class Server:
-    def __init__(self, control: socket.socket, confinement: Confinement) -> None:
+    def __init__(self, control: socket.socket, confinement: Confinement | Unconfined) -> None:
         self.control = control
         self.confinement = confinement
-        self.children: dict[str, int] = {}  # by scratch folder
+        self.children: dict[str, int] = {}  # by the name of their folder
         self.user = _FIRST_USER + os.getpid() % _USERS
 
     def run(self) -> None:
         gc.freeze()  # or the collector would copy every page in every child
         try:
-            self.tell(user=None if self.confinement.landlock else self.user, detours=self.confinement.detours)
+            user = self.user if self.confinement.changes_user else None
+            self.control.send(json.dumps({"user": user, "detours": self.confinement.detours}).encode())
             while True:
                 message, descriptors, _, _ = socket.recv_fds(self.control, 2**16, 1)
                 if not message:
@@ -52,18 +53,18 @@ class Server:
             for folder in list(self.children):
                 self.stop(folder)
 
-    def tell(self, **facts: Any) -> None:
-        self.control.send(json.dumps(facts).encode())
-
     def start(self, folder: str, link: int) -> None:
+        """A child for which the judge has made no folder stays in ours, which is closed to it."""
+        has_folder = os.path.exists(folder)
         if pid := syscalls.libc.fork():  # with no other thread, os.fork's slow tidying has nothing to do
             syscalls.succeed(pid < 0)
             self.children[folder] = pid
             return
         try:
             channel = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, link)
-            child.enter(folder)
-            self.confinement.apply(link, self.user)
+            if has_folder:
+                child.enter(folder)
+            self.confinement.apply(link, self.user, has_folder)
             child.serve(channel)
         finally:
             os._exit(1)
@@ -71,8 +72,10 @@ class Server:
     def stop(self, folder: str) -> None:
         pid = self.children.pop(folder)
         os.kill(pid, signal.SIGKILL)
+        with suppress(OSError):
+            os.killpg(pid, signal.SIGKILL)  # what a trusted child has started
         os.waitpid(pid, 0)
-        for path in [folder, *([] if self.confinement.landlock else scratch.strays(self.user))]:
+        for path in [folder, *(scratch.strays(self.user) if self.confinement.changes_user else [])]:
             scratch.remove(path)
 
     def branch(self, cores: list[int], control: int) -> None:
@@ -117,15 +120,14 @@ def _warm_up() -> None:
         server.serve(encode(("call", Handle("f", ""), (square, 1.0), {})))
 
 
-def main(descriptor: int, root: str, readable: list[str], memory_mb: int) -> NoReturn:
+def main(descriptor: int, root: str, readable: list[str] | None, memory_mb: int) -> NoReturn:
+    """With `readable` of None, the children are not confined."""
     control = socket.socket(fileno=descriptor)
     try:
         with suppress(OSError):  # should memory run out, the kernel takes our children first
             Path("/proc/self/oom_score_adj").write_bytes(b"1000")
         child.prepare()
-        server = Server(control, Confinement(readable, memory_mb))
-        if not server.confinement.landlock:
-            server.confinement.open_detours()
+        server = Server(control, Unconfined() if readable is None else Confinement(readable, memory_mb))
         _warm_up()
         np.random.seed(0)  # an answer that draws from these gives the same on a regrade
         random.seed(0)

@@ -1,5 +1,9 @@
 """Limits fall on what the student's code does, and on nothing else."""
 
+import os
+from contextlib import suppress
+from select import select
+
 from tiny import SOLUTION, judging, topic
 
 
@@ -23,3 +27,18 @@ def test_the_disk_is_watched_across_many_short_statements(tmp_path):
         result = grade(SOLUTION, "import time\nwritten = 0", report, *writes)["double"]
     assert "ValueError: 11" not in result.message
     assert result.verdict == "crashed"
+
+
+def test_what_a_trusted_answer_starts_ends_with_it(tmp_path):
+    answer = f"""
+    import subprocess
+    def f():
+        open({str(tmp_path / "pid")!r}, "w").write(str(subprocess.Popen(["sleep", "60"]).pid))
+        return 1
+    """
+    with judging(
+        tmp_path, topic("def f(): return 1", "def test_f(student): assert student.f() == 1"), trusted=True
+    ) as grade:
+        assert grade(answer)["f"].score == 1
+    with suppress(ProcessLookupError), open(os.pidfd_open(int((tmp_path / "pid").read_text()))) as process:
+        assert select([process], [], [], 20)[0]
