@@ -68,9 +68,11 @@ class Answers:
             kind, program_for = "shared", self._shared_slice
         else:
             kind, program_for = "own", self.slice
-        job = Job(
-            names, program_for, self.seconds or exercise.seconds, is_pure, lent or {}, self._statement_seconds
+        seconds, asks_ahead = (
+            self.seconds or exercise.seconds,
+            self._shortcuts.ask_ahead and is_pure and not lent,
         )
+        job = Job(names, program_for, seconds, is_pure, lent or {}, self._statement_seconds, asks_ahead)
         key = kind, secret, bool(lent) and not program_for(names).is_pure  # reloading would take long
         if key not in self.sessions:
             self.sessions[key] = Session(self.source, self._start, self._settings, job)

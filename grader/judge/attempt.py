@@ -9,7 +9,7 @@ from grader.judge.client import Endpoint
 from grader.judge.exercises import Test
 from grader.judge.guard import Overtime, time_limit
 from grader.judge.session import Session
-from grader.judge.shortcuts.ahead import AskedAhead
+from grader.judge.shortcuts.ahead import ask_ahead
 from grader.sandbox.process import Stopped
 from grader.values.outcome import Raised
 
@@ -36,9 +36,7 @@ class Failed:
 Attempt = dict[Test, Failed]
 
 
-def attempt(
-    baseline: Baseline, session_for: Callable[[bool], Session], own_seconds: float, ask_ahead: bool = False
-) -> Attempt:
+def attempt(baseline: Baseline, session_for: Callable[[bool], Session], own_seconds: float) -> Attempt:
     """`session_for(secret)` gives the answer's process. `own_seconds` limits the judge's work on a test."""
     failures: Attempt = {}
     sessions: dict[bool, Session] = {}
@@ -48,9 +46,7 @@ def attempt(
         if test in baseline.faulty:
             continue
         session = sessions[secret] = sessions.get(secret) or session_for(secret)
-        failed = first_failure(
-            baseline, baseline.cases[test], session, own_seconds + 3 * baseline.seconds, ask_ahead
-        )
+        failed = first_failure(baseline, baseline.cases[test], session, own_seconds + 3 * baseline.seconds)
         if failed and secret == test.is_secret:
             failures[test] = failed
             if failed.limit == "time" and not has_overrun:
@@ -60,15 +56,15 @@ def attempt(
 
 
 def first_failure(
-    baseline: Baseline, cases: list[Case], session: Session, own_seconds: float, ask_ahead: bool = False
+    baseline: Baseline, cases: list[Case], session: Session, own_seconds: float
 ) -> Failed | None:
     case = cases[0]
     endpoint: Endpoint = session
     try:
         with time_limit(own_seconds):
-            for case in cases:
-                if ask_ahead and cases[1:2] == [case]:  # most wrong answers have failed by now
-                    endpoint = AskedAhead(session, baseline.lone_calls(cases[1:]))
+            for number, case in enumerate(cases):
+                if number == 1:  # most wrong answers have failed by now
+                    endpoint = ask_ahead(session, baseline.lone_calls(cases[1:]))
                 if failure := baseline.judge(case, endpoint):
                     failed = Failed(case, failure, session)
                     if failed.limit == "memory":

@@ -132,12 +132,10 @@ class Baseline:
             run = self.run(case.item, case.test, endpoint)
             return find_failure(run, case.run.student, self.exercise.names, self.suite.topic.folder)
 
-        def foresee(request: bytes, reply: bytes) -> list[CaseFailure | None]:
-            return (
-                [None] if case.test in self._comparisons and passes(case.run.student, request, reply) else []
-            )
+        def is_right(request: bytes, reply: bytes) -> bool:
+            return case.test in self._comparisons and passes(case.run.student, request, reply)
 
-        return self.memo.run(case, student, compute, foresee) if self.reuses else compute(student)
+        return self.memo.run(case, student, compute, is_right) if self.reuses else compute(student)
 
     def lone_calls(self, cases: list[Case]) -> list[bytes]:
         """The requests that are a whole case. Only those hold nothing that the reference has answered."""

@@ -17,6 +17,7 @@ from grader.judge.guard import Overtime, time_limit
 from grader.judge.known import LiveAnswers
 from grader.judge.outcomes import outcome_of
 from grader.judge.reference import Reference
+from grader.judge.shortcuts.ahead import ask_ahead
 from grader.loading.source import Source
 from grader.results import Evidence, ExerciseResult, Verdict
 from grader.scoring.exercises import FAILED, result_of
@@ -113,7 +114,10 @@ class Explainer:
         try:
             with time_limit(self._own_seconds):
                 if self._baseline.reuses and failed.failure.is_small and may_call:
-                    return self._baseline.memo.run(failed.failure, session, compute)
+                    memo = self._baseline.memo
+                    return memo.run(
+                        failed.failure, ask_ahead(session, memo.expected(failed.failure)), compute
+                    )
                 return compute(session)
         except Overtime:
             session.stop()

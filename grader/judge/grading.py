@@ -12,8 +12,10 @@ from grader.judge.explaining import Explainer
 from grader.judge.lending import Lender
 from grader.judge.outcomes import outcome_of, unwritten
 from grader.judge.reference import Reference
+from grader.judge.session import Session
 from grader.loading.program import Step
 from grader.results import ExerciseResult, Verdict
+from grader.sandbox.process import Stopped
 from grader.scoring.exercises import TestOutcome, our_fault, result_of
 from grader.scoring.follow_through import Helpers, best_attempt, lendable
 from grader.values.outcome import Raised
@@ -107,13 +109,11 @@ class ExerciseGrader:
     def _attempt(self, answers: Answers, lent: Helpers, extent: Extent) -> Attempt:
         """A process may be killed from outside, so a death has to happen twice to count."""
         stand_ins = self._lender.lend(lent)
-        hurry = self._reference.shortcuts.ask_ahead and answers.is_pure(self.exercise) and not lent
         for _ in range(2):
             tried = attempt(
                 self.baseline,
                 lambda secret: answers.session(self.exercise, extent=extent, secret=secret, lent=stand_ins),
                 own_seconds=3 * self.exercise.seconds + 5,
-                ask_ahead=hurry,
             )
             if not any(failed.limit == "died" for failed in tried.values()):
                 break
@@ -122,21 +122,27 @@ class ExerciseGrader:
     def _wider_extent(self, answers: Answers, tried: Attempt) -> Extent | None:
         """Part of a notebook may award points. It may withhold them only if the rest could not matter."""
         session, names, reference = answers.latest, answers.names(self.exercise), self._reference
-        if session is None or session.program.is_whole:
+        if session is None or (session.program.is_whole and not session.program.is_pure):
             return None
-        if session.names != names or any(step in answers.slice(names).steps for step in session.failures):
+        if session.names != names:  # a test has asked for a name that it did not ask the reference for
             return "whole"
-        if not tried:
+        has_gaps = bool(session.failures) and not session.failures.keys().isdisjoint(
+            answers.slice(names).steps
+        )
+        if not (tried or has_gaps):
             return None
-        errors = [each.failure.error for each in tried.values() if isinstance(each.failure.error, Raised)]
         demos = reference.demos if reference.shortcuts.skip_demos else set()
-        is_pure = answers.is_pure(self.exercise)
+        is_pure = answers.is_pure(self.exercise) and not has_gaps
         is_pure = is_pure and not answers.source.leaves_out_settings(session.program, demos)
-        if any(_may_be_absence(error, is_pure and not answers.source.module_paths) for error in errors):
+        errors = [each.failure.error for each in tried.values() if isinstance(each.failure.error, Raised)]
+        if any(
+            _may_be_absence(error, session, is_pure)
+            for error in (errors if is_pure else [*errors, *session.failures.values()])
+        ):
             return "whole"
         if is_pure:
             return None
-        if session.failures or self.exercise in reference.needs_whole or not demos:
+        if self.exercise in reference.needs_whole or not demos:
             return "whole"
         return None if set(answers.without_demos().steps) <= set(session.program.steps) else "no demos"
 
@@ -185,8 +191,10 @@ class ExerciseGrader:
         """Whether the lesson has this statement, and the reference does without it in the sandbox."""
         self._control  # noqa: B018
         sessions = self._lender.solution().sessions.values()
+        failed = (each for session in sessions for each in session.own_failures)
         return any(
-            each.place.text == step.place.text for session in sessions for each in session.own_failures
+            each.statement.form == step.statement.form and each.place.text == step.place.text
+            for each in failed
         )
 
     @cached_property
@@ -201,7 +209,14 @@ class ExerciseGrader:
         return tried
 
 
-def _may_be_absence(error: Raised, is_pure: bool) -> bool:
-    """Whether it says that something is absent, which a statement that was left out may supply."""
-    kinds = {"AttributeError", "ImportError", "OSError", *([] if is_pure else ["NameError", "KeyError"])}
+def _may_be_absence(error: Raised | Stopped, session: Session, is_pure: bool) -> bool:
+    """Whether it may come from the lack of something that a statement which was left out supplies."""
+    if isinstance(error, Stopped):
+        return True
+    if "NameError" in error.kinds:
+        left_out = set(session.source.steps).difference(session.program.steps)
+        return bool(session.source.module_paths) or any(
+            f"'{name}'" in error.message for step in left_out for name in step.names.binds
+        )
+    kinds = {"AttributeError", "ImportError", "OSError", *([] if is_pure else ["KeyError"])}
     return not kinds.isdisjoint(error.kinds) or "unexpected keyword" in error.message

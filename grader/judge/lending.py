@@ -50,8 +50,13 @@ class Lender:
     def can_lend(self, name: str) -> bool:
         """Functions and data can cross to a student's process. An object, such as a plot's axes, cannot."""
         if name not in self._can_lend:
-            self._can_lend[name] = name in self._reference.functions or not callable(self.lend((name,))[name])
+            self._can_lend[name] = name in self._reference.functions or self._is_data(name)
         return self._can_lend[name]
+
+    def _is_data(self, name: str) -> bool:
+        exercise = self._exercise(name)
+        session = self._reference.session(self.solution(exercise), exercise)
+        return not isinstance(RpcClient(session).get(name), Proxy)
 
     def _stand_in(self, name: str) -> Any:
         value = RpcClient(self._endpoint(name)).get(name)

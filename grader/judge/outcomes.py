@@ -212,7 +212,7 @@ def _brief(error: Raised) -> str:
 def left_out(answers: Answers) -> tuple[str, ...]:
     """Notes on the first few statements that the answers may need, and that loading went on without."""
     sessions = [each for (kind, secret, _lent), each in answers.sessions.items() if kind in ("shared", "own")]
-    whole = answers.sessions.get(("whole", False, False))
+    whole = answers.sessions.get(("whole", False, False)) or answers.sessions.get(("no demos", False, False))
     failures = {step: why for session in sessions for step, why in session.own_failures.items()}
     if whole:
         failures = {step: whole.own_failures[step] for step in failures if step in whole.own_failures}

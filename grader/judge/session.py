@@ -55,6 +55,7 @@ class Job:
     is_pure: bool = False  # calling them leaves nothing behind
     lent: Mapping[str, Any] = field(default_factory=dict)  # stand-ins for some of the student's names
     statement_seconds: Callable[[Step], float] | None = None
+    asks_ahead: bool = False  # calls may be sent before it is known that a test will make them
 
 
 @lru_cache(maxsize=1024)
@@ -223,15 +224,15 @@ class Session:
         return True
 
     def _kind(self, step: Step) -> str:
-        """Statements of one kind are sent together. In a whole run, a failed import may end its cell."""
+        """Statements of one kind are sent together. A failed import may end its cell."""
         if not step.statement.is_plain:
             return ""
-        return "import" if step.statement.is_import and self.program.is_whole else "plain"
+        return "import" if step.statement.is_import and not self.program.is_pure else "plain"
 
     def _ends_cell(self, step: Step) -> bool:
         """Whether the statement would have failed for the student too, as far as we can tell."""
         is_ours = any(isinstance(each, Stopped) or each.obstacle for each in self.failures.values())
-        return self.program.is_whole and not (is_ours or step.passage.cells[0].ran_as)
+        return not (self.program.is_pure or is_ours or step.passage.cells[0].ran_as)
 
     def _run(self, host: Host, steps: list[Step]) -> bool:
         """Each statement has a budget of its own, for as long as the time for loading lasts."""

@@ -190,3 +190,10 @@ def test_a_variable_that_holds_an_object_is_not_lent(tmp_path):
     with judging(tmp_path, topic(solution, tests)) as grade:
         size = grade(solution.replace("'a'", "'ab'"))["size"]
     assert (size.verdict, size.helped_by) == ("wrong", ())
+
+
+def test_a_statement_that_only_starts_like_the_lessons_keeps_its_obstacle(tmp_path):
+    lesson = "import os\nv = [6]\nif v:\n    v.sort(), os.system('true') and 1 / 0"
+    with judging(tmp_path, topic(lesson, "def test_v(student): assert student.v == [6]")) as grade:
+        result = grade("v = [0]\nif v:\n    import absent\n    v[0] = absent.six")["v"]
+    assert (result.score, "absent is not installed" in result.obstacle) == (None, True)

@@ -63,3 +63,27 @@ def test_a_lone_comparison_has_the_tests_tolerance_and_rules(tmp_path):
     with judging(tmp_path, topic("def f(x): return x", tests)) as grade:
         scores = [grade(f"def f(x): return {result}")["f"].score for result in results]
     assert scores == [1, 1, 0, 0, 0, 0]
+
+
+def test_an_answer_that_looks_pure_may_still_read_and_write_files(tmp_path):
+    files = {"data/six.csv": "6"}
+    with judging(
+        tmp_path, topic("def f(): return 6", "def test_f(student): assert student.f() == 6", **files)
+    ) as grade:
+        assert grade("import numpy as np\ndef f(): return np.ones(1).tofile('log') or 6")["f"].score == 1
+        assert (
+            grade("import numpy as np\ndef f(): return np.memmap('data/six.csv', mode='r')[0] - 48")[
+                "f"
+            ].score
+            == 1
+        )
+
+
+def test_a_slip_in_a_variable_does_not_run_the_lessons_demos(tmp_path):
+    demo = f"open({str(tmp_path / 'ran')!r}, 'w').close()"
+    lesson = topic(f"v = 6\n{demo}", "def test_v(student): assert student.v == 6")
+    with judging(tmp_path, lesson, trusted=True) as grade:
+        assert grade("v = 2 * thre", demo, "three = 3")["v"].verdict == "crashed"
+        assert not (tmp_path / "ran").exists()
+        assert grade("import os.path\nv = os.six", demo)["v"].score != 1
+        assert (tmp_path / "ran").exists()

@@ -14,7 +14,7 @@ class Shortcuts:
     skip_demos: bool = True  # a second run leaves out the lesson's own demos, if it can (grading.py)
     shared_process: bool = True  # answers that leave nothing behind share one process (answers.py)
     reuse: bool = True  # no test is run whose verdict follows from an earlier run (reuse.py, comparison.py)
-    ask_ahead: bool = True  # a test's cases are sent together once the first has passed (ahead.py)
+    ask_ahead: bool = True  # a pure answer is sent several calls together (ahead.py)
     direct_calls: bool = True  # a test with only our fixtures is called without pytest's hooks (suite.py)
 
     @classmethod

@@ -8,6 +8,7 @@ judged by running the test.
 import ast
 import inspect
 from contextlib import suppress
+from pathlib import Path
 from textwrap import dedent
 
 from grader.judge.client import RpcClient
@@ -16,8 +17,10 @@ from grader.values.wire import decode, refers_to_objects
 
 
 def is_one_comparison(test: Test) -> bool:
-    with suppress(OSError, SyntaxError):
-        [function] = ast.parse(dedent(inspect.getsource(test.cases[0].function.__code__))).body
+    code = test.cases[0].function.__code__
+    with suppress(OSError, SyntaxError, ValueError):
+        lines = Path(code.co_filename).read_text(encoding="utf-8-sig").split("\n")[code.co_firstlineno - 1 :]
+        [function] = ast.parse(dedent("".join(inspect.getblock([f"{line}\n" for line in lines])))).body
         mentions = sum(isinstance(node, ast.Name) and node.id == "student" for node in ast.walk(function))
         match function:
             case ast.FunctionDef(body=[*_, ast.Assert(ast.Compare(ast.Call(called), [ast.Eq()]))]):

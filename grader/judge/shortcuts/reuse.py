@@ -64,9 +64,9 @@ class Memo:
         key: Hashable,
         endpoint: Endpoint,
         compute: Callable[[Endpoint], T],
-        foresee: Callable[[bytes, bytes], list[T]] = lambda _request, _reply: [],
+        gives_none: Callable[[bytes, bytes], bool] = lambda _request, _reply: False,
     ) -> T:
-        """What `compute(endpoint)` gives. `foresee` may tell that from a request and its new reply."""
+        """What `compute(endpoint)` gives. `gives_none` may foresee None from one request and reply."""
         if self._size > MAX_BYTES:
             self._roots, self._size = {}, 0
         node = self._roots.get(key)
@@ -79,9 +79,9 @@ class Memo:
                 heard.append((node.request, stopped))
                 break
             heard.append((node.request, reply))
-            if reply not in node.branches and (foreseen := foresee(node.request, reply)):
+            if reply not in node.branches and gives_none(node.request, reply):
                 self._size += len(reply) + _NODE_BYTES
-                node.branches[reply] = _Node(result=foreseen[0])
+                node.branches[reply] = _Node()
             node = node.branches.get(reply)
         if node and node.request is None:
             known: T = node.result
@@ -91,6 +91,14 @@ class Memo:
         if tape.path is not None and not tape.heard:
             self._keep(key, tape.path, result, tape.size)
         return result
+
+    def expected(self, key: Hashable) -> list[bytes]:
+        """The requests that `run` will make first, as far as everyone so far has replied alike."""
+        requests, branches = [], [self._roots[key]] if key in self._roots else []
+        while len(branches) == 1 and branches[0].request:
+            requests.append(branches[0].request)
+            branches = list(branches[0].branches.values())
+        return requests
 
     def _keep(self, key: Hashable, path: list[tuple[bytes, bytes]], result: Any, size: int) -> None:
         self._size += size + 4 * _NODE_BYTES
