@@ -1,6 +1,6 @@
 """What an author registers beside the tests: wrong answers, other right answers and pictures."""
 
-import inspect
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -55,19 +55,20 @@ def collecting() -> Iterator[Catalogue]:
 
 
 def _caller(depth: int) -> str:
-    frame = inspect.currentframe()
-    for _ in range(depth + 1):
-        frame = frame and frame.f_back
-    return f"{frame.f_code.co_filename}:{frame.f_lineno}" if frame else ""
+    frame = sys._getframe(depth + 1)
+    return f"{frame.f_code.co_filename}:{frame.f_lineno}"
 
 
-def _register(shelf: str, of: str) -> Callable[[T], T]:
+def _catalogue() -> Catalogue:
+    return _open.get() or Catalogue()
+
+
+def _register(answers: list[Answer], of: str, needs_hint: bool = False) -> Callable[[T], T]:
     where = _caller(2)
 
     def register(code: T) -> T:
-        answers: list[Answer] = getattr(_open.get() or Catalogue(), shelf)
         hint = key(code.__doc__ or "")
-        if shelf == "mistakes" and not hint:
+        if needs_hint and not hint:
             raise TopicError(f"{where}: give {code.__name__} a docstring, which is the student's hint.")
         name, taken = code.__name__, {answer.name for answer in answers if answer.of == of}
         answers.append(Answer(of, f"{name}_{len(taken) + 1}" if name in taken else name, code, hint, where))
@@ -78,21 +79,21 @@ def _register(shelf: str, of: str) -> Callable[[T], T]:
 
 def mistake(of: str) -> Callable[[T], T]:
     """Register a wrong answer to the exercise `of`. Its docstring is the hint for whoever matches it."""
-    return _register("mistakes", of)
+    return _register(_catalogue().mistakes, of, needs_hint=True)
 
 
 def alternative(of: str) -> Callable[[T], T]:
     """Register another right answer, which `grader verify` requires to pass."""
-    return _register("alternatives", of)
+    return _register(_catalogue().alternatives, of)
 
 
 def picture(of: str) -> Callable[[T], T]:
     """Register a function that returns the `Curve`, `Boundary`, `Bars` or `Table` to draw on a failure."""
-    return _register("pictures", of)
+    return _register(_catalogue().pictures, of)
 
 
 def equivalent(of: str, mutant: str, reason: str) -> None:
     """Say why a mutant that `grader verify` lists as a survivor is in fact a right answer."""
     if not reason.strip():
         raise TopicError(f"{_caller(1)}: give the reason why this mutant is equivalent.")
-    (_open.get() or Catalogue()).equivalents.append(Equivalent(of, mutant, reason, _caller(1)))
+    _catalogue().equivalents.append(Equivalent(of, mutant, reason, _caller(1)))

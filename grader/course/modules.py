@@ -1,6 +1,5 @@
 """The Python files that an assignment has beside its notebook, and what students get of them."""
 
-import ast
 import io
 import re
 import tokenize
@@ -15,6 +14,7 @@ from grader.course.code import parse_cell
 from grader.course.lesson import Lesson, is_import
 from grader.errors import TopicError, Unreadable
 from grader.loading.document import Cell, Document, script_text
+from grader.loading.names import names_in
 
 if TYPE_CHECKING:
     from grader.course.topic import Topic
@@ -28,12 +28,7 @@ def imported_modules(code: str) -> set[str]:
     """The dotted names that code imports or `%run`s. A relative import keeps its leading dots."""
     found = {path.replace("/", ".") for path in _RUN.findall(code)}
     with suppress(TopicError):  # code that is not Python imports nothing
-        for node in ast.walk(parse_cell(Path(), Cell("code", code, 1))):
-            if isinstance(node, ast.Import):
-                found.update(alias.name for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                package = "." * node.level + (f"{node.module}." if node.module else "")
-                found.update(package + alias.name for alias in node.names)
+        found |= names_in(parse_cell(Path(), Cell("code", code, 1))).imports
     return found
 
 

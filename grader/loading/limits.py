@@ -11,6 +11,7 @@ from itertools import islice
 
 from grader.errors import Unreadable
 from grader.i18n import _
+from grader.loading.names import walk
 
 MAX_TOKENS = 300_000
 MAX_STATEMENTS = 10_000
@@ -44,7 +45,7 @@ def check_statements(count: int) -> None:
 
 def make_safe_to_compile(statement: ast.stmt) -> None:
     """Raises SyntaxError for what would be too costly."""
-    nodes = [node for node in ast.walk(statement) if not isinstance(node, ast.expr_context)]
+    nodes = [node for node in walk([statement]) if not isinstance(node, ast.expr_context)]
     if len(nodes) > MAX_NODES or (len(nodes) > MAX_COSTLY_NODES < sum(map(_is_costly, nodes))):
         raise SyntaxError("this one statement is too large; split it up")
     has_finally = False

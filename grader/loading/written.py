@@ -47,25 +47,25 @@ def find_answer(
 
     `lesson` holds the texts of the lesson's own cells, in every language; an answer ends at one of them.
     """
-    search = _Search(document, question_name, lesson)
-    marked = list(search.after_markers())
+    finder = _AnswerFinder(document, question_name, lesson)
+    marked = list(finder.after_markers())
     if marked:  # the answer may have gone between the two
-        asked = list(search.after_prompt(prompt, slice(max(marked[0][0] - _NEARBY, 0), marked[0][0] + 1)))
+        asked = list(finder.after_prompt(prompt, slice(max(marked[0][0] - _NEARBY, 0), marked[0][0] + 1)))
     else:
         asked = (
-            list(search.after_prompt(prompt))
-            or list(search.after_prompt(prompt.strip().rpartition("\n\n")[2]))
-            or list(search.after_title())
+            list(finder.after_prompt(prompt))
+            or list(finder.after_prompt(prompt.strip().rpartition("\n\n")[2]))
+            or list(finder.after_title())
         )
     starts = asked + marked
     if not starts:
         return None
     stops = {index for index, _rest in starts}
-    answers = (search.answer(index, rest, stops) for index, rest in starts)
+    answers = (finder.answer(index, rest, stops) for index, rest in starts)
     return "\n\n".join(dict.fromkeys(filter(None, answers)))  # every copy of a duplicated cell that differs
 
 
-class _Search:
+class _AnswerFinder:
     """A start is a cell's index and the rest of its text, which ends at any other marker."""
 
     def __init__(self, document: Document, name: str, lesson: Iterable[str]) -> None:

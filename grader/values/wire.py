@@ -38,23 +38,23 @@ class WireError(Exception):
 
 def encode(value: Any, export: Callable[[Any], Any] | None = None) -> bytes:
     """`export` supplies what is sent in the place of an object that is not data: as a rule, a handle."""
-    writer = _Writer(export)
-    writer.write(value, 0)
-    if sum(map(len, writer.parts)) > MAX_BYTES:
+    encoder = _Encoder(export)
+    encoder.write(value, 0)
+    if sum(map(len, encoder.parts)) > MAX_BYTES:
         raise WireError(f"it is larger than {MAX_BYTES // 2**20} MB")
-    return b"".join(writer.parts)
+    return b"".join(encoder.parts)
 
 
 def decode(data: bytes, resolve: Callable[[Any], Any] | None = None) -> Any:
     """`resolve` turns each handle into whatever stands for its object on this side."""
-    reader = _Reader(data, resolve)
+    decoder = _Decoder(data, resolve)
     try:
-        (value,) = reader.read(1, 0)
+        (value,) = decoder.read(1, 0)
     except WireError:
         raise
     except Exception as error:
         raise WireError(f"it is malformed ({type(error).__name__})") from error
-    if reader.at != len(data):
+    if decoder.at != len(data):
         raise WireError("it has bytes left over")
     return value
 
@@ -94,7 +94,7 @@ def _array_layout(header: bytes) -> tuple[np.dtype[Any], tuple[int, ...]]:
     return np.dtype(dtype), shape
 
 
-class _Writer(_Budget):
+class _Encoder(_Budget):
     def __init__(self, export: Callable[[Any], Any] | None) -> None:
         self.export = export
         self.parts: list[bytes] = []
@@ -151,7 +151,7 @@ class _Writer(_Budget):
             raise WireError(f"a {kind.__name__} is not data")
 
 
-class _Reader(_Budget):
+class _Decoder(_Budget):
     def __init__(self, data: bytes, resolve: Callable[[Any], Any] | None) -> None:
         self.data = data
         self.resolve = resolve
