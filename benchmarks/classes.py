@@ -16,7 +16,7 @@ from typing import Any
 from benchmarks.answers import Answers
 from grader.authoring.release.publish import Edition, edition_of
 from grader.course.topic import Course, Topic
-from grader.loading.source import SELF_CHECK
+from grader.loading.passages import SELF_CHECK
 
 HEADLINE, SHEET = "five_functions", "pandas_sheet"
 ROOT = Path(__file__).resolve().parent.parent

@@ -12,7 +12,7 @@ from grader.course.cuts import BLANK, Cut
 from grader.course.lesson import (
     Definition,
     Lesson,
-    Statement,
+    LessonStatement,
     comments_above,
     definitions,
     is_import,
@@ -67,7 +67,7 @@ class Blanks:
             raise TopicError(f"{place}: without its solution, this cell is not valid Python.") from None
         return source
 
-    def solution_of(self, names: Collection[str]) -> list[Statement]:
+    def solution_of(self, names: Collection[str]) -> list[LessonStatement]:
         """The statements with removed code that answer an exercise: its own, and its helpers'."""
         own = [statement for name in names for statement in self.lesson.binding(name)]
         return [s for s in self.lesson.reached(own, self.graded) if self.removed_in(s.node)]
@@ -77,7 +77,7 @@ class Blanks:
             return [node]
         return [found for child in ast.iter_child_nodes(node) for found in self.removed_in(child)]
 
-    def untested(self) -> list[Statement]:
+    def untested(self) -> list[LessonStatement]:
         """What looks like an exercise, but is graded by no test and helps none that is."""
         covered = set(self.solution_of(self.graded))
         for gap in self._gaps:
@@ -135,14 +135,14 @@ class Blanks:
                 self.removed.update(nodes)
                 self._gaps.append(_Gap(statement.cell, span(nodes[0])[0], span(nodes[-1])[1], nodes))
 
-    def _helpers(self, unmarked: list[str]) -> list[Statement]:
+    def _helpers(self, unmarked: list[str]) -> list[LessonStatement]:
         """The statements that may give an answer away, less those that the stub uses or tells of."""
         lesson = self.lesson
         behind_any = lesson.reached((s for s in lesson.statements if self.removed_in(s.node)), ())
         behind_unmarked = lesson.reached((s for name in unmarked for s in lesson.binding(name)), self.graded)
         own_names = {name for statement in lesson.statements for name in statement.binds} - lesson.imported
 
-        def is_suspect(s: Statement) -> bool:
+        def is_suspect(s: LessonStatement) -> bool:
             if not s.binds or s.binds & self.graded or is_import(s.node) or self.removed_in(s.node):
                 return False
             if isinstance(s.node, Definition):
@@ -160,17 +160,17 @@ class Blanks:
             self._cuts[statement.cell.number].append(self._cut_helper(statement))
         return suspects
 
-    def _cut_helper(self, helper: Statement) -> Cut:
+    def _cut_helper(self, helper: LessonStatement) -> Cut:
         first, last = span(helper.node)
         if isinstance(helper.node, Function):
             last = cuts.cut_body(helper.cell, helper.node).last
         return Cut(comments_above(helper.cell, first), last)
 
-    def _used(self, without: Collection[Statement]) -> set[str]:
+    def _used(self, without: Collection[LessonStatement]) -> set[str]:
         shown = (statement for statement in self.lesson.statements if statement not in without)
         return {*self._exported, *(name for s in shown for name in uses(s.node, self.removed))}
 
-    def _text(self, without: Collection[Statement]) -> str:
+    def _text(self, without: Collection[LessonStatement]) -> str:
         """The prose, docstrings and comments that students would read."""
         texts = []
         for cell in self.lesson.cells:
@@ -230,11 +230,11 @@ def _within(
         yield from _within(child, region, inner)
 
 
-def _is_private(statement: Statement) -> bool:
+def _is_private(statement: LessonStatement) -> bool:
     return all(name.startswith("_") for name in statement.binds)
 
 
-def _is_mentioned(statement: Statement, text: str) -> bool:
+def _is_mentioned(statement: LessonStatement, text: str) -> bool:
     """A function's name may be an ordinary word, so it counts only where it is written as code."""
     is_code = isinstance(statement.node, Definition)
     patterns = (

@@ -18,7 +18,7 @@ Definition = Function | ast.ClassDef
 
 
 @dataclass(frozen=True, eq=False)
-class Statement:
+class LessonStatement:
     cell: Cell
     node: ast.stmt
     binds: frozenset[str]  # and what it changes in place
@@ -36,14 +36,14 @@ class Lesson:
             names = names_in(node)
             changed = set() if isinstance(node, Definition) else names.changes & names.inspects
             binds = names.binds | (changed - self.imported)
-            self.statements.append(Statement(cell, node, frozenset(binds), frozenset(uses(node))))
+            self.statements.append(LessonStatement(cell, node, frozenset(binds), frozenset(uses(node))))
 
-    def binding(self, name: str) -> list[Statement]:
+    def binding(self, name: str) -> list[LessonStatement]:
         """The statements that make `name`. A demo that reuses a function's name is not one of them."""
         found = [statement for statement in self.statements if name in statement.binds]
         return [s for s in found if any(d.name == name for d in definitions(s.node))] or found
 
-    def reached(self, start: Iterable[Statement], stop: Collection[str]) -> list[Statement]:
+    def reached(self, start: Iterable[LessonStatement], stop: Collection[str]) -> list[LessonStatement]:
         """`start` and all that it depends on, short of the names in `stop`, in the lesson's order."""
         found, seen, todo = set(), set(stop), list(start)
         while todo:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from grader.course.lesson import Lesson, definitions, is_import
 from grader.loading.document import Document
+from grader.loading.passages import SELF_CHECK
 from grader.loading.places import PLACE
-from grader.loading.source import SELF_CHECK
 
 if TYPE_CHECKING:
     from grader.course.topic import Topic

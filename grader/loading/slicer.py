@@ -180,7 +180,10 @@ class Slicer:
         drawing.update(name for name, each in self._imported.items() if set(map(package, each)) <= _DRAWING)
         for name, positions in self.binders.items():
             made = (self._statements[position] for position in positions)
-            if all(each.names.calls and not each.holds_code and self._calls(each.names) <= drawing for each in made):
+            if all(
+                each.names.calls and not each.holds_code and self._calls(each.names) <= drawing
+                for each in made
+            ):
                 drawing.add(name)
         return drawing
 
@@ -207,7 +210,9 @@ class Slicer:
 
     @cached_property
     def _has_own_plot(self) -> bool:
-        return any(_PLOT_METHOD.match(f".{name}") for each in self._statements for name in each.names.functions)
+        return any(
+            _PLOT_METHOD.match(f".{name}") for each in self._statements for name in each.names.functions
+        )
 
     @cached_property
     def _settings(self) -> dict[str, set[int]]:

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING
 
 from grader.course.version import stamp
 from grader.i18n import _, key, speaking
-from grader.loading.source import SELF_CHECK
+from grader.loading.passages import SELF_CHECK
 from grader.selfcheck import package
 from grader.selfcheck.recording import Recording, compressed
 

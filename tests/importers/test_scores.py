@@ -102,6 +102,8 @@ def test_the_old_tool_itself_gives_the_same_scores(peers, judge, tool):
     assert scores(judge, handout) == SCORES[tool]
     if tool == "nbgrader":
         assert (theirs["right"]["why"], theirs["blank"]["why"]) == (None, 0)
-        theirs = {student: {name: theirs[student][name] for name in SCORES[tool][student]} for student in theirs}
+        theirs = {
+            student: {name: theirs[student][name] for name in SCORES[tool][student]} for student in theirs
+        }
     for student, ours in SCORES[tool].items():
         assert ours == pytest.approx(theirs[student], abs=1e-4)

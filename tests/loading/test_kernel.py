@@ -191,6 +191,9 @@ STATEMENTS = [
     "@keep\ndef other(v): return v + N",
 ]
 POOLS = {"LM": "abc", "AB": "mn", "XY": "xyz", "FG": "fg"}
+RESET = """\
+[globals().pop(name) for name in get_ipython().run_line_magic("who_ls", "")]
+vars(__import__("math")).pop("shift", None)"""  # `%reset` spends most of a test's time collecting garbage
 QUESTIONS = {name: f"repr({name})" for name in "abcdmnxyz"} | {name: f"repr({name}(5))" for name in "fg"}
 
 
@@ -239,7 +242,7 @@ def kernel(tmp_path_factory):
         return client.execute_interactive(code, output_hook=lambda _: None, timeout=120, **options)["content"]
 
     def run_all(cells, questions):
-        execute("import math; vars(math).pop('shift', None); get_ipython().reset()")
+        execute(RESET)
         for cell in cells:
             assert execute(cell)["status"] == "ok", cell
         answers = execute("", user_expressions=questions)["user_expressions"]
@@ -261,10 +264,9 @@ def test_every_name_ends_as_it_does_in_a_kernel(kernel, load, seed):
     function = "fg"[seed % 2]  # only one, and last, since calling it may change what the others hold
     expected = kernel(cells, {name: QUESTIONS[name] for name in "abcdmnxyz" + function})
     assert len(expected) >= 9
-    for name, answer in expected.items():
-        vars(math).pop("shift", None)
-        loaded = load(*cells, **{"functions" if name == function else "values": name}, whole=True)
-        assert eval(QUESTIONS[name], loaded.names) == answer, (name, cells)
+    vars(math).pop("shift", None)
+    loaded = load(*cells, values=" ".join("abcdmnxyz"), functions=function, whole=True)
+    assert {name: eval(QUESTIONS[name], loaded.names) for name in expected} == expected, cells
 
 
 def test_a_slice_seldom_differs_from_the_whole_run(load):

@@ -8,7 +8,7 @@ import pytest
 from support import ROOT
 
 from grader.loading.document import read_document
-from grader.loading.source import SELF_CHECK
+from grader.loading.passages import SELF_CHECK
 
 SETUP = "%matplotlib inline\nimport numpy as np, pandas as pd\nimport matplotlib.pyplot as plt"
 ANSWERS = """

@@ -16,7 +16,7 @@ from nbconvert.preprocessors import ExecutePreprocessor
 from support import grader, notebook, write
 from tiny import SOLUTION, TESTS, course, judging
 
-from grader.loading.source import SELF_CHECK
+from grader.loading.passages import SELF_CHECK
 from grader.selfcheck.embed import contents
 
 MORE_TESTS = '''

@@ -17,13 +17,13 @@ from grader.authoring.verify.mutants import mutants_of
 from grader.course import cuts
 from grader.course.catalogue import Answer
 from grader.course.cuts import Cut
-from grader.course.lesson import Statement, definitions, uses
+from grader.course.lesson import LessonStatement, definitions, uses
 from grader.course.markers import regions
 from grader.loading.document import Cell
 from grader.loading.names import span
 from grader.loading.written import PLACEHOLDER, marker
 
-Slip = tuple[Statement, Cut]
+Slip = tuple[LessonStatement, Cut]
 
 PREFIX = "sample_"
 _WRONG_STUDENTS = 8

@@ -21,7 +21,7 @@ from grader.errors import TopicError, Unreadable
 from grader.i18n import speaking
 from grader.judge.judge import Judge
 from grader.loading.document import Cell, read_document
-from grader.loading.source import SELF_CHECK
+from grader.loading.passages import SELF_CHECK
 from grader.selfcheck import embed
 from grader.selfcheck.record import PUBLIC_SEED
 

@@ -14,7 +14,7 @@ from pathlib import PurePosixPath
 from grader.authoring.release.publish import Edition
 from grader.course.topic import Course, files_in
 from grader.loading.names import span
-from grader.loading.source import SELF_CHECK
+from grader.loading.passages import SELF_CHECK
 from grader.selfcheck import embed
 
 _TELLING = 12  # characters; anything shorter, such as `return x`, could be anywhere by chance

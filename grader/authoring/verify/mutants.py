@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from grader.authoring.verify.mutations import Mutation, mutations, parameters_of
 from grader.course import cuts
 from grader.course.blanks import Blanks
-from grader.course.lesson import Statement
+from grader.course.lesson import LessonStatement
 from grader.course.markers import where
 from grader.loading.names import Function, span
 
@@ -20,7 +20,7 @@ _WIDTH = 60
 class Mutant:
     text: str  # the same from run to run, wherever the code moves: `equivalent` names a mutant by it
     where: str  # in the solution, or in one of its modules
-    statement: Statement
+    statement: LessonStatement
     mutation: Mutation
 
     def cut(self) -> cuts.Cut:
