@@ -10,6 +10,7 @@ import pytest
 from grader.judge.answers import Answers
 from grader.judge.cases import CaseFailure, CaseRun, find_failure, run_case
 from grader.judge.client import Endpoint, RpcClient
+from grader.judge.collection import authoring_error
 from grader.judge.exercises import Exercise, Test, case_id
 from grader.judge.fixtures import Stage
 from grader.judge.guard import Overtime, time_limit
@@ -17,7 +18,7 @@ from grader.judge.reference import Reference
 from grader.judge.session import Session
 from grader.judge.shortcuts.comparison import is_one_comparison, passes
 from grader.judge.shortcuts.reuse import Cached, Memo
-from grader.judge.suite import Suite, authoring_error
+from grader.judge.suite import Suite
 from grader.values.calling import Printed
 
 EXTRA_SECONDS = 60  # for the reference and the test in one case, beyond the student's own limit
@@ -123,7 +124,7 @@ class Baseline:
 
     def run(self, item: pytest.Function, test: Test, student: Endpoint, seed: int | None = None) -> CaseRun:
         clients = RpcClient(student, test.mutates), RpcClient(self.reference, test.mutates)
-        stage = Stage(*clients, self.seed if seed is None else seed)
+        stage = Stage(*clients, self.seed if seed is None else seed, self.exercise.placed)
         with redirect_stdout(Printed()):
             return run_case(partial(self.suite.run, item, test, stage), *clients)
 

@@ -4,22 +4,25 @@ import ast
 import inspect
 import math
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 from unittest import TestCase
 
 import pytest
 
 from grader.errors import TopicError
 from grader.i18n import key
-from grader.loading.names import ANY, Function, names_in, span
+from grader.judge.excerpt import excerpt
+from grader.loading.names import names_in, package
 from grader.sandbox import inside
 
 MAX_SECONDS = 3600
 
 
 @dataclass(frozen=True)
-class Mark:
+class ExerciseMarker:
     """The arguments of `@pytest.mark.exercise`."""
 
     name: str
@@ -33,6 +36,17 @@ class Mark:
     def old_names(self) -> tuple[str, ...]:
         return (self.formerly,) if isinstance(self.formerly, str) else tuple(self.formerly)
 
+    @property
+    def is_valid(self) -> bool:
+        """Raises TypeError for some arguments of the wrong type."""
+        return (
+            0 <= self.points < math.inf
+            and (self.seconds is None or 0 < self.seconds <= MAX_SECONDS)
+            and not isinstance(self.uses, str)
+            and all(isinstance(name, str) for name in (self.name, *self.uses))
+            and all(map(str.isidentifier, self.old_names))
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class Test:
@@ -43,12 +57,11 @@ class Test:
     name: str
     title: str
     points: float
-    hidden: bool
+    cases: tuple[pytest.Function, ...]
     mutates: bool
+    hidden: bool
     public: bool
     inside: bool
-    cases: tuple[pytest.Function, ...]
-    placed: bool = False  # as its exercise is
 
     @property
     def is_secret(self) -> bool:
@@ -58,12 +71,12 @@ class Test:
     @cached_property
     def source(self) -> str:
         """The test, with the statements of its file that it needs, and no other test."""
-        return _standalone(self.cases[0], decorated=True)
+        return excerpt(self.cases[0], decorated=True)
 
     @cached_property
     def bare_source(self) -> str:
         """The same without its marks, so that it runs without pytest."""
-        return _standalone(self.cases[0], decorated=False)
+        return excerpt(self.cases[0], decorated=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,130 +114,84 @@ def case_id(item: pytest.Item) -> str:
     return f"{item.path.name}::{item.nodeid.partition('::')[2]}"
 
 
-def mark_of(item: pytest.Item) -> Mark | None:
-    marker = item.get_closest_marker("exercise")
-    if marker and isinstance(getattr(item, "instance", None), TestCase):
-        raise TopicError(f"{where(item)}: use a plain class, as a unittest.TestCase takes no `student`.")
-    if marker is None:
-        if "student" in getattr(item, "fixturenames", ()):
+def parameters_of(item: pytest.Function) -> dict[str, Any]:
+    return item.callspec.params if hasattr(item, "callspec") else {}
+
+
+def by_test(items: Iterable[pytest.Function]) -> list[list[pytest.Function]]:
+    """The cases of each test function."""
+    tests: dict[tuple[object, str], list[pytest.Function]] = {}
+    for item in items:
+        tests.setdefault((item.parent, item.originalname), []).append(item)
+    return list(tests.values())
+
+
+def gather(items: Iterable[pytest.Function], seconds: float, places: Sequence[str]) -> list[Exercise]:
+    """Group cases into tests, and tests into exercises. `places` names the placed ones, in order."""
+    markers: dict[str, dict[pytest.Function, ExerciseMarker]] = {}
+    for item in items:
+        if marker := _marker(item):
+            markers.setdefault(marker.name, {})[item] = marker
+    tests = {name: [_test(cases, own[cases[0]]) for cases in by_test(own)] for name, own in markers.items()}
+    secret = (at for at, name in enumerate(places) if any(test.is_secret for test in tests.get(name, ())))
+    before_secret = places[: max(secret, default=0)]
+
+    def exercise(name: str, own: Collection[ExerciseMarker]) -> Exercise:
+        default = () if name in places else (name,)
+        return Exercise(
+            name,
+            names=tuple(dict.fromkeys(each for marker in own for each in marker.uses or default)),
+            tests=tuple(tests[name]),
+            seconds=max((marker.seconds for marker in own if marker.seconds), default=seconds),
+            formerly=tuple(dict.fromkeys(each for marker in own for each in marker.old_names)),
+            placed=name in places,
+            precedes_secret=name in before_secret,
+        )
+
+    return [exercise(name, own.values()) for name, own in markers.items()]
+
+
+def _marker(item: pytest.Function) -> ExerciseMarker | None:
+    mark = item.get_closest_marker("exercise")
+    if mark is None:
+        if "student" in item.fixturenames:
             raise TopicError(f'{where(item)}: mark {item.name} with @pytest.mark.exercise("name", points=1).')
         return None
-    try:
-        mark = Mark(*marker.args, **marker.kwargs)
-        if (
-            0 <= mark.points < math.inf
-            and (mark.seconds is None or 0 < mark.seconds <= MAX_SECONDS)
-            and not isinstance(mark.uses, str)
-            and all(isinstance(name, str) for name in (mark.name, *mark.uses))
-            and all(map(str.isidentifier, mark.old_names))
-        ):
-            return mark
-    except TypeError:
-        pass
+    if isinstance(item.instance, TestCase):
+        raise TopicError(f"{where(item)}: use a plain class, as a unittest.TestCase takes no `student`.")
+    with suppress(TypeError):
+        if (marker := ExerciseMarker(*mark.args, **mark.kwargs)).is_valid:
+            return marker
     raise TopicError(
         f'{where(item)}: write the mark as exercise("name", points=2), with points of 0 or more. '
         f'It also takes mutates=True, uses=["name", ...], formerly="old", and seconds up to {MAX_SECONDS}.'
     )
 
 
-def gather(items: Iterable[pytest.Function], seconds: float, places: Sequence[str]) -> list[Exercise]:
-    """Group cases into tests, and tests into exercises. `places` names the placed ones, in order."""
-    grouped: dict[str, dict[tuple[object, str], list[pytest.Function]]] = {}
-    marks: dict[pytest.Function, Mark] = {}
-    for item in items:
-        if mark := mark_of(item):
-            marks[item] = mark
-            grouped.setdefault(mark.name, {}).setdefault((item.parent, item.originalname), []).append(item)
-    exercises = []
-    for name, tests in grouped.items():
-        own = [marks[item] for cases in tests.values() for item in cases]
-        default = () if name in places else (name,)
-        exercises.append(
-            Exercise(
-                name,
-                tuple(dict.fromkeys(each for mark in own for each in mark.uses or default)),
-                tuple(
-                    replace(_test(cases, marks[cases[0]]), placed=name in places) for cases in tests.values()
-                ),
-                max((mark.seconds for mark in own if mark.seconds), default=seconds),
-                tuple(dict.fromkeys(each for mark in own for each in mark.old_names)),
-                placed=name in places,
-            )
-        )
-    secret = [
-        places.index(each.name) for each in exercises if each.placed and any(t.is_secret for t in each.tests)
-    ]
-    before = places[: max(secret, default=0)]
-    return [replace(each, precedes_secret=each.name in before) for each in exercises]
-
-
-def _test(cases: list[pytest.Function], mark: Mark) -> Test:
-    first = cases[0]
+def _test(cases: list[pytest.Function], marker: ExerciseMarker) -> Test:
+    first, name = cases[0], cases[0].originalname
     summary = key((inspect.getdoc(first.function) or "").partition("\n\n")[0])
-    hidden, public, is_inside = (
-        any(case.get_closest_marker(name) for case in cases) for name in ("hidden", "public", "inside")
-    )
-    title = summary or first.originalname.removeprefix("test").replace("_", " ").strip().capitalize()
-    test = Test(
-        first.originalname, title, float(mark.points), hidden, mark.mutates, public, is_inside, tuple(cases)
-    )
-    if problem := _problem(test):
+    title = summary or name.removeprefix("test").replace("_", " ").strip().capitalize()
+    marks = {mark.name for case in cases for mark in case.iter_markers()}
+    flags = {flag: flag in marks for flag in ("hidden", "public", "inside")}
+    test = Test(name, title, float(marker.points), tuple(cases), marker.mutates, **flags)
+    if (test.public or test.inside) and (problem := _why_not_handed_over(test)):
         raise TopicError(f"{where(first)}: {problem}")
     return test
 
 
-def _problem(test: Test) -> str:
+def _why_not_handed_over(test: Test) -> str:
+    """What keeps a test's source from going to the student's kernel or process."""
     first = test.cases[0]
     if test.public and test.hidden:
         return "a test cannot be both public and hidden."
-    if not (test.public or test.inside):
-        return ""
-    imports = {name.partition(".")[0] for name in names_in(ast.parse(test.source)).imports}
-    if "reference" in first.fixturenames or "solution" in imports:
+    if not test.source:
+        return "define a public or inside test at the top level of its file."
+    if "reference" in first.fixturenames or "solution" in map(
+        package, names_in(ast.parse(test.source)).imports
+    ):
         return "students' code gets a public or inside test, so it may not use `reference` or the solution."
-    given: Collection[str] = first.callspec.params if hasattr(first, "callspec") else ()
-    if test.inside and (first.cls or set(first._fixtureinfo.argnames) - inside.FIXTURES - set(given)):
+    others = set(first._fixtureinfo.argnames).difference(inside.FIXTURES, parameters_of(first))
+    if test.inside and (first.cls or others):
         return "an inside test is a plain function of student, rng, monkeypatch and its own parameters."
     return ""
-
-
-def _standalone(item: pytest.Function, decorated: bool) -> str:
-    lines = item.path.read_text(encoding="utf-8-sig").split("\n")
-    nodes = ast.parse("\n".join(lines)).body
-    name = item.cls.__name__ if item.cls else item.originalname
-    own = next((node for node in reversed(nodes) if getattr(node, "name", "") == name), None)
-    if not isinstance(own, Function | ast.ClassDef):
-        raise TopicError(f"{where(item)}: define a public or inside test at the top level of its file.")
-    if isinstance(own, ast.ClassDef):
-        own.body = [
-            node for node in own.body if not _is_test(node) or vars(node)["name"] == item.originalname
-        ]
-    own.decorator_list = own.decorator_list if decorated else []
-    others = {node: names_in(node) for node in nodes if not _is_test(node) and node is not own}
-    libraries = {name for names in others.values() if names.imports for name in names.binds}
-    kept: set[ast.stmt] = set()
-    new: list[ast.stmt] = [own]
-    wanted = {ANY, *(item.fixturenames if decorated else ())}
-    while new:
-        kept.update(new)
-        wanted.update(*(names.reads | names.reads_later for names in map(names_in, new)))
-        changes_data = {node for node, each in others.items() if each.changes & (wanted - libraries)}
-        needed = (
-            n
-            for n, each in others.items()
-            if each.binds & wanted or (n in changes_data and not each.functions)
-        )
-        new = [node for node in needed if node not in kept]
-
-    def text(node: ast.stmt) -> str:
-        return (
-            "\n".join(lines[span(node)[0] - 1 : span(node)[1]])
-            if isinstance(node, Function)
-            else ast.unparse(node)
-        )
-
-    return "".join(f"{text(node)}\n" for node in nodes if node in kept)
-
-
-def _is_test(node: ast.stmt) -> bool:
-    return str(getattr(node, "name", "")).startswith("Test" if isinstance(node, ast.ClassDef) else "test")

@@ -21,6 +21,7 @@ class Stage:
     student: RpcClient
     reference: RpcClient
     seed: int
+    placed: bool = False  # as the exercise is
 
     def fixtures(self, item: pytest.Item) -> dict[str, Any]:
         """The data depends on the seed and the case alone, even where a test uses the global generators."""
@@ -36,7 +37,7 @@ class Stage:
     def run_inside(self, item: pytest.Function, test: Test, parameters: dict[str, Any]) -> None:
         """A placed test is like a cell: it uses the global generators as the notebook has left them."""
         rng = self.fixtures(item)["rng"]
-        arguments, seed = {**parameters, "rng": rng}, None if test.placed else int(rng.integers(2**32))
+        arguments, seed = {**parameters, "rng": rng}, None if self.placed else int(rng.integers(2**32))
         self.student.request(inside.FILENAME, "inside", test.bare_source, test.name, arguments, seed)
 
 

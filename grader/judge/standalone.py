@@ -3,7 +3,7 @@
 import os
 import secrets
 from collections.abc import Generator
-from contextlib import ExitStack, chdir
+from contextlib import chdir, nullcontext
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from grader.errors import GradewellError
 from grader.intake.submission import Work
 from grader.judge.cases import run_case
 from grader.judge.client import RpcClient
-from grader.judge.exercises import Test, case_id
+from grader.judge.exercises import Test, case_id, parameters_of
 from grader.judge.fixtures import FIXTURES, Stage
 from grader.judge.judge import Judge
 from grader.judge.submission import answers_of, read_source
@@ -27,14 +27,12 @@ from grader.values.close import Close
 pytest_plugins = ["grader.judge.fixtures"]
 
 
-class _Topic:
+class _JudgedTopic:
     """The judge decides whether a submission passes a test. pytest runs it again to show why not."""
 
     def __init__(self, folder: Path, config: pytest.Config) -> None:
-        topic, submission = (
-            Course(folder.parent.parent).topic(folder.name),
-            config.getoption("--grader-submission"),
-        )
+        topic = Course(folder.parent.parent).topic(folder.name)
+        submission = config.getoption("--grader-submission")
         path = config.invocation_params.dir / (submission or topic.solution)
         seed = int(os.environ.get("GRADER_SEED") or secrets.randbits(53))
         self.work = Work("student", path.name, path.read_bytes(), {}) if submission else None
@@ -42,10 +40,9 @@ class _Topic:
         config.add_cleanup(judge.__exit__)
         self._answers = judge.reference.answers()
         if self.work:
-            self._answers = answers_of(
-                read_source(self.work, judge.reference), judge.reference, judge.sandbox
-            )
-            config.add_cleanup(self._answers.close)
+            source = read_source(self.work, judge.reference)
+            self._answers = answers_of(source, judge.reference, judge.sandbox)
+        config.add_cleanup(self._answers.close)
         tests = ((exercise, test) for exercise in judge.exercises for test in exercise.tests)
         self.tests = {case_id(item): (exercise, test) for exercise, test in tests for item in test.cases}
 
@@ -55,7 +52,8 @@ class _Topic:
         extent = "whole" if self.work else reference.extent(exercise)
         student = self._answers.session(exercise, extent=extent, secret=test.is_secret)
         own = reference.session(reference.answers(), exercise)
-        return Stage(RpcClient(student, test.mutates), RpcClient(own, test.mutates), self.judge.seed)
+        clients = RpcClient(student, test.mutates), RpcClient(own, test.mutates)
+        return Stage(*clients, self.judge.seed, exercise.placed)
 
     @cached_property
     def checks(self) -> dict[Test, Check]:
@@ -69,69 +67,67 @@ class _Topic:
         }
 
 
-_TOPICS = pytest.StashKey[dict[Path, _Topic]]()
+_TOPICS = pytest.StashKey[dict[Path, _JudgedTopic]]()  # by folder
 _STAGE = pytest.StashKey[Stage]()
 
 
-def _topic(node: pytest.Collector | pytest.Item) -> _Topic:
-    topics, folder = node.config.stash.setdefault(_TOPICS, {}), node.path.parent
-    if folder not in topics:
-        try:
-            topics[folder] = _Topic(folder, node.config)
-        except (GradewellError, OSError) as error:
-            raise pytest.UsageError(str(error)) from None
-    return topics[folder]
-
-
-def _is_ours(item: pytest.Item) -> bool:
-    return item.path.parent in item.config.stash.get(_TOPICS, {}) and case_id(item) in _topic(item).tests
+def _topic_of(item: pytest.Item) -> _JudgedTopic | None:
+    """None for a test that grades no exercise."""
+    topic = item.config.stash.get(_TOPICS, {}).get(item.path.parent)
+    return topic if topic and case_id(item) in topic.tests else None
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, Any, Any]:
-    with ExitStack() as stack:
-        if isinstance(collector, pytest.Module) and is_grader(collector.path):
-            stack.enter_context(_topic(collector).judge.reference.importable())
-            stack.enter_context(chdir(collector.path.parent))
+    if not (isinstance(collector, pytest.Module) and is_grader(collector.path)):
+        return (yield)
+    topics, folder = collector.config.stash.setdefault(_TOPICS, {}), collector.path.parent
+    try:
+        topics[folder] = topics.get(folder) or _JudgedTopic(folder, collector.config)
+    except (GradewellError, OSError) as error:
+        raise pytest.UsageError(str(error)) from None
+    with topics[folder].judge.reference.importable(), chdir(folder):
+        return (yield)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, Any, Any]:
+    with chdir(item.path.parent) if _topic_of(item) else nullcontext():
         return (yield)
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item: pytest.Item) -> None:
-    if _is_ours(item):
-        item.stash[_STAGE] = stage = _topic(item).stage(item)
+    if topic := _topic_of(item):
+        item.stash[_STAGE] = stage = topic.stage(item)
         item.stash[FIXTURES] = stage.fixtures(item)
         item.add_report_section("setup", "seed", f"GRADER_SEED={stage.seed} draws the same data again.")
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, Any, Any]:
-    with chdir(item.path.parent) if _is_ours(item) else ExitStack():
-        return (yield)
-
-
 @pytest.hookimpl(tryfirst=True)
 def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
-    if not _is_ours(item := pyfuncitem):
+    if not (topic := _topic_of(pyfuncitem)):
         return None
-    topic, stage = _topic(item), item.stash[_STAGE]
-    test = topic.tests[case_id(item)][1]
+    _exercise, test = topic.tests[case_id(pyfuncitem)]
     check = topic.checks.get(test)
-    if check and check.verdict is Verdict.PASSED:
-        return True
-    if check and check.message:
-        pytest.fail(check.message, pytrace=False)
+    if check is None:
+        _run(pyfuncitem, test)
+    elif check.verdict is not Verdict.PASSED:
+        if not check.message:
+            _run(pyfuncitem, test)
+        verdict = f"The test's verdict is {check.verdict}: a case fails, or changes its arguments."
+        pytest.fail(check.message or verdict, pytrace=False)
+    return True
+
+
+def _run(item: pytest.Function, test: Test) -> None:
+    stage = item.stash[_STAGE]
     run = partial(item.obj, **{name: item.funcargs[name] for name in item._fixtureinfo.argnames})
     if test.inside:
-        run = partial(stage.run_inside, item, test, item.callspec.params if hasattr(item, "callspec") else {})
+        run = partial(stage.run_inside, item, test, parameters_of(item))
     error = run_case(run, stage.student, stage.reference).error
     if error and not isinstance(error, Stopped):
         raise error
-    if check:
-        pytest.fail(
-            f"The test's verdict is {check.verdict}: a case fails, or changes its arguments.", pytrace=False
-        )
-    return True
 
 
 def pytest_assertrepr_compare(op: str, left: Any, right: Any) -> list[str] | None:

@@ -5,12 +5,15 @@ Whatever is not known to be harmless counts against the test: these are allow-li
 
 import builtins
 import dis
+import os
 import random
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from copy import deepcopy
 from datetime import date, timedelta
+from functools import lru_cache, partial
 from numbers import Number
 from pathlib import Path, PurePath
 from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
@@ -35,36 +38,41 @@ _BUILTINS_THAT_COMPUTE = {
 }
 
 
-class Reach:
-    """All that some of the author's functions and values can reach by name."""
+class ReachableState:
+    """The variables that some of the author's functions and values can reach, with their first values.
+
+    From `roots`, it follows containers, the author's classes and modules, and the globals, defaults and
+    closures of the author's functions. The author's code is that which lies under `folder`.
+    """
 
     def __init__(self, roots: Iterable[Any], folder: Path) -> None:
         self.only_computes = True  # it draws, calls and compares, so only the student's replies vary it
         self.is_restorable = True  # `restore` can put all of its state back
-        self._folder = str(folder)
+        self._authors_files = (f"{folder}{os.sep}", "<ipython")
         self._seen: dict[int, Any] = {}
-        self._mentioned: set[str] = set()
-        self._holders: dict[int, tuple[Any, set[str]]] = {}  # the author's namespaces, with the names in each
-        self._slots: list[tuple[Any, str, Any]] = []
-        self._modules: list[ModuleType] = []
-        for root in roots:
-            self._visit(root)
-        count = -1
-        while count != len(self._seen):  # `helpers.table` may be mentioned anywhere
+        self._code: dict[int, Any] = {}  # the modules, classes and functions, which are never copied
+        self._modules: list[ModuleType] = []  # the author's
+        self._mentioned: set[str] = set()  # every name and attribute in the author's functions
+        self._namespaces: dict[int, tuple[Any, set[str]]] = {}  # each with the names that it had at first
+        self._setters: dict[tuple[int, str], Callable[[Any], None]] = {}  # one for each variable
+        self._values: list[Any] = []  # likewise
+        self._visit(list(roots))
+        count = 0
+        while count != len(self._seen):  # `table` of `helpers.table` may be mentioned in any function
             count = len(self._seen)
             for module in list(self._modules):
-                self._note(vars(module), self._mentioned)
-        self._first_values = self._copy([value for _holder, _name, value in self._slots])
+                self._add_names(vars(module), self._mentioned)
+        self._values = self._copies() if self.is_restorable else []
 
     def restore(self) -> None:
-        for holder, names in self._holders.values():
+        for holder, names in self._namespaces.values():
             for name in _contents(holder).keys() - names:
                 holder.pop(name) if isinstance(holder, dict) else delattr(holder, name)
-        for (holder, name, _value), value in zip(self._slots, self._copy(self._first_values), strict=False):
-            holder.__setitem__(name, value) if isinstance(holder, dict) else setattr(holder, name, value)
+        for put, value in zip(self._setters.values(), self._copies(), strict=True):
+            put(value)
 
-    def _copy(self, values: list[Any]) -> list[Any]:
-        return deepcopy(values) if values and self.is_restorable else []
+    def _copies(self) -> list[Any]:
+        return deepcopy(self._values, dict(self._code))
 
     def _visit(self, value: Any) -> None:
         if isinstance(value, _CONSTANTS) or id(value) in self._seen:
@@ -72,84 +80,85 @@ class Reach:
         self._seen[id(value)] = value
         if type(value) in (list, tuple, set, frozenset, dict):
             for item in [*value, *(value.values() if isinstance(value, dict) else ())]:
-                self.is_restorable &= not isinstance(item, ModuleType)
                 self._visit(item)
-        elif isinstance(value, ModuleType):
-            if self._is_authors(vars(value).get("__file__")) or value.__name__ == "solution":
-                self._modules.append(value)
-                self.is_restorable &= value.__name__ != "solution"
-            else:
-                self.only_computes &= package(value.__name__) in _ONLY_COMPUTE
-        elif isinstance(value, FunctionType) and self._is_authors(value.__code__.co_filename):
-            self._visit_function(value)
-        elif isinstance(value, type) and self._is_authors_class(value):
-            self._note(
-                value, [name for name, each in vars(value).items() if name[:2] != "__" or callable(each)]
-            )
-            self._visit(value.__bases__)
-        elif isinstance(value, staticmethod | classmethod | property):
-            self._visit(value.fget if isinstance(value, property) else value.__func__)
-        elif _is_library_code(value):
-            self.only_computes &= package(getattr(value, "__module__", None) or "numpy") in _ONLY_COMPUTE
+        elif isinstance(value, ModuleType | staticmethod | classmethod | property) or _is_unbound(value):
+            self._code[id(value)] = value
+            self._visit_code(value)
         elif not (isinstance(value, _COPYABLE) or hasattr(type(value), "to_numpy")):
             self.only_computes = self.is_restorable = False
 
+    def _visit_code(self, value: Any) -> None:
+        if isinstance(value, ModuleType):
+            if value.__name__ == "solution" or self._is_authors(value):
+                self._modules.append(value)
+                self.is_restorable &= value.__name__ != "solution"  # its names are made on demand
+            else:
+                self._use_library(value.__name__)
+        elif isinstance(value, staticmethod | classmethod | property):
+            self._visit(value.fget if isinstance(value, property) else value.__func__)
+        elif isinstance(value, FunctionType) and value.__code__.co_filename.startswith(self._authors_files):
+            self._visit_function(value)
+        elif isinstance(value, type) and (
+            value.__module__ == "__main__" or self._is_authors(sys.modules.get(value.__module__))
+        ):
+            members = (name for name, each in vars(value).items() if name[:2] != "__" or callable(each))
+            self._add_names(value, members)
+            self._visit(value.__bases__)
+        else:
+            self._use_library(getattr(value, "__module__", None) or "numpy")  # a ufunc may name none
+
     def _visit_function(self, function: FunctionType) -> None:
-        for code in _codes(function.__code__):
-            self._mentioned.update(code.co_names)
-            for instruction in dis.get_instructions(code):
-                name = instruction.argval
-                if instruction.opname == "IMPORT_NAME":
-                    self.only_computes &= package(name) in _ONLY_COMPUTE
-                elif instruction.opname.endswith("_GLOBAL"):
-                    self._note(function.__globals__, [name])
-                    self.only_computes &= name in function.__globals__ or name in _BUILTINS_THAT_COMPUTE
-        self._note(vars(function), vars(function).keys() - {"pytestmark"})
-        for holder, name in [
-            (function, "__defaults__"),
-            (function, "__kwdefaults__"),
-            *((cell, "cell_contents") for cell in function.__closure__ or ()),
-        ]:
-            self._slot(holder, name, getattr(holder, name, None))
+        for instruction, name in _names_used(function.__code__):
+            self._mentioned.add(name)
+            if instruction == "IMPORT_NAME":
+                self._use_library(name)
+            elif instruction.endswith("_GLOBAL"):
+                self._add_names(function.__globals__, [name])
+                self.only_computes &= name in function.__globals__ or name in _BUILTINS_THAT_COMPUTE
+        self._add_names(function, vars(function))
+        for name in ("__defaults__", "__kwdefaults__"):
+            if defaults := getattr(function, name):
+                self._add_variable(function, name, defaults)
+        for cell in function.__closure__ or ():
+            with suppress(ValueError):  # the cell is empty
+                self._add_variable(cell, "cell_contents", cell.cell_contents)
 
-    def _note(self, holder: Any, names: Iterable[str]) -> None:
+    def _use_library(self, module: str) -> None:
+        self.only_computes &= package(module) in _ONLY_COMPUTE
+
+    def _add_names(self, holder: Any, names: Iterable[str]) -> None:
+        """`holder` is a module's globals, a class or a function."""
         contents = _contents(holder)
-        self._holders.setdefault(id(holder), (holder, set(contents)))
-        for name in [name for name in names if name in contents and name != "pytestmark"]:
-            self._slot(holder, name, contents[name])
+        self._namespaces.setdefault(id(holder), (holder, set(contents)))
+        for name in (contents.keys() & names) - {"pytestmark"}:
+            self._add_variable(holder, name, contents[name])
 
-    def _slot(self, holder: Any, name: str, value: Any) -> None:
-        if not any(each is holder and known == name for each, known, _value in self._slots):
-            is_code = isinstance(
-                value, ModuleType | FunctionType | type | staticmethod | classmethod | property
-            )
-            if not (is_code or _is_library_code(value) or (value is None and name.startswith("__"))):
-                self._slots.append((holder, name, value))
+    def _add_variable(self, holder: Any, name: str, value: Any) -> None:
+        if (id(holder), name) not in self._setters:
+            put = dict.__setitem__ if isinstance(holder, dict) else setattr
+            self._setters[id(holder), name] = partial(put, holder, name)
+            self._values.append(value)
             self._visit(value)
 
-    def _is_authors(self, file: Any) -> bool:
-        return isinstance(file, str) and file.startswith((self._folder, "<ipython"))
-
-    def _is_authors_class(self, kind: type) -> bool:
-        module = sys.modules.get(kind.__module__)  # the author's modules are unloaded after collection
-        return (
-            module is None or kind.__module__ == "__main__" or self._is_authors(vars(module).get("__file__"))
-        )
+    def _is_authors(self, module: ModuleType | None) -> bool:
+        """None stands for one of the author's, since those are unloaded after collection."""
+        return module is None or str(vars(module).get("__file__")).startswith(self._authors_files)
 
 
 def _contents(holder: Any) -> Any:
     return holder if isinstance(holder, dict) else vars(holder)
 
 
-def _is_library_code(value: Any) -> bool:
+def _is_unbound(value: Any) -> bool:
     """A function or class, but no method that is bound to an object, such as `random.Random(4).random`."""
     if isinstance(value, BuiltinFunctionType):
         return isinstance(value.__self__, ModuleType | None)
     return isinstance(value, FunctionType | type | np.ufunc | type(np.sum))
 
 
-def _codes(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _codes(constant)
+@lru_cache(maxsize=256)
+def _names_used(code: CodeType) -> list[tuple[str, str]]:
+    """Each instruction that takes a name, with that name, in this code and the functions inside it."""
+    own = [(each.opname, each.argval) for each in dis.get_instructions(code) if each.opcode in dis.hasname]
+    inner = (each for each in code.co_consts if isinstance(each, CodeType))
+    return own + [pair for each in inner for pair in _names_used(each)]

@@ -45,6 +45,12 @@ SHARED_LISTS = {
         "tests": "import types\nbox = types.SimpleNamespace(xs=[3, 1, 2])\n"
         + SORTS.format("def test_f(student):", data="box.xs")
     },
+    "function": {
+        "tests": "def get(): return [3, 1, 2]\n"
+        + SORTS.format(
+            "def test_f(student):\n    global get\n    xs = get()\n    get = lambda: xs", data="xs"
+        )
+    },
     "solution": {"tests": "from solution import DATA\n" + SORTS.format("def test_f(student):", data="DATA")},
 }
 
@@ -72,6 +78,7 @@ def test_no_list_carries_one_students_work_to_the_next(tmp_path, place):
         "import itertools\ndraw = itertools.count(1).__next__",
         "numbers = (n for n in range(1, 999))\ndef draw(): return next(numbers)",
         "import random\nstream = random.Random(4)\ndef draw(): return stream.randint(1, 10**6)",
+        "def make():\n    if False: unset = 0\n    return lambda: 1 or unset\ndraw = make()",
         "n = 0\ndef draw():\n    global n\n    n += 1\n    return n",
     ],
 )
