@@ -17,18 +17,10 @@ from grader.course.topic import Course
 from grader.gradebook.book import Gradebook
 from grader.site.invite import invite
 
+NAMES = ["Ann Archer", "Bob Baker", "Cy Cole", "Di Dunn", "Ed Eddy", "Flo Finn", "Gus Gray", "Hal Hunt"]
+NAMES += ["Ivy Ince", "Jo Judd", "Kit Kerr", "Lu Lamb", "Max Moss"]
 ROSTER = "Username,Name,Email\n" + "".join(
-    f"{name.split()[0].lower()},{name},{name.split()[0].lower()}@example.edu\n"
-    for name in (
-        "Ann Archer",
-        "Bob Baker",
-        "Cy Cole",
-        "Di Dunn",
-        "Ed Eddy",
-        "Flo Finn",
-        "Gus Gray",
-        "Hal Hunt",
-    )
+    f"{name.split()[0].lower()},{name},{name.split()[0].lower()}@example.edu\n" for name in NAMES
 )
 HIDDEN = '''
 
@@ -41,7 +33,7 @@ def test_spread_of_one(student):
 
 
 def course_with_links(folder, settings=""):
-    """`averages` of classroom.py with a hidden test worth 1, eight students, and the marker Mo."""
+    """`averages` of classroom.py with a hidden test worth 1, the students in NAMES, and the marker Mo."""
     make_course(folder, f"seconds = 0.5\n{settings}")
     write(folder, {"solutions/averages/test_averages.py": TESTS + HIDDEN})
     write(folder, {"roster.csv": ROSTER, "staff.csv": "Username,Name\nmo,Mo Marker\n"})
@@ -131,10 +123,10 @@ def serving(folder, *options, **popen):
 
 def eventually(value):
     """What `value()` gives, once that is true."""
-    for _ in range(1500):
+    for _ in range(6000):
         if found := value():
             return found
-        time.sleep(0.2)
+        time.sleep(0.05)
     raise AssertionError("It never happened.")
 
 

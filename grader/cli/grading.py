@@ -101,7 +101,7 @@ def _review(args: Args) -> int:
     if not (marker := args.marker or login()):
         raise GradewellError("This account has no name. Say who is marking with --marker NAME.")
     with needing_extras("The review page"):
-        from grader.review.server import serve
+        from grader.review.local import serve
 
     def ready(address: str) -> None:
         print(f"Review page: {address}\nMarks are saved as they are made. Ctrl+C stops.", flush=True)

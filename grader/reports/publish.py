@@ -3,11 +3,11 @@
 Half-written files have fixed names, under a lock, so that killed runs do not pile up leftovers.
 """
 
-import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
+from hashlib import sha256
 from pathlib import Path
 from traceback import extract_tb
 from typing import BinaryIO
@@ -22,7 +22,7 @@ from grader.reports.classpage import render_class_page
 from grader.reports.overview import Overview
 from grader.reports.sheets import holds_results, write_sheets
 from grader.reports.student import render_report
-from grader.reports.templating import environment
+from grader.reports.templating import environment, fingerprint
 
 OUTPUTS = REPORTS, RESULTS, GRADES, CLASS_PAGE = "reports", "results.json", "grades.csv", "index.html"
 _BURST = 100  # reports written while markers are kept waiting
@@ -103,9 +103,7 @@ def _outdated(book: Gradebook) -> list[str]:
 
 def note_look(book: Gradebook) -> None:
     """Put every report out of date if the title or the course's own templates have changed."""
-    look = hashlib.sha256(book.assignment.title.encode())
-    for path in sorted(filter(Path.is_file, book.assignment.templates.rglob("*"))):
-        look.update(hashlib.sha256(path.read_bytes()).digest())
+    look = sha256(book.assignment.title.encode() + fingerprint(book.assignment.templates))
     with book.db.transaction():
         if book.remember("look", look.hexdigest()):
             book.db.rows("UPDATE students SET published = NULL")

@@ -1,7 +1,8 @@
 """The Jinja environment that every page is rendered in."""
 
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import lru_cache
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -52,9 +53,19 @@ OPTIONS: dict[str, Any] = {
 }
 
 
-@cache
 def environment(course_templates: Path | None = None) -> Environment:
     """Our templates, each overridden by a file of the same name in `course_templates`."""
+    return _environment(course_templates, fingerprint(course_templates) if course_templates else b"")
+
+
+def fingerprint(course_templates: Path) -> bytes:
+    """It changes when any of the course's own templates does."""
+    files = sorted(filter(Path.is_file, course_templates.rglob("*")))
+    return b"".join(sha256(path.read_bytes()).digest() for path in files)
+
+
+@lru_cache(maxsize=8)
+def _environment(course_templates: Path | None, _fingerprint: bytes) -> Environment:
     folders = [course_templates, TEMPLATES] if course_templates else [TEMPLATES]
     env = Environment(loader=FileSystemLoader(folders, encoding="utf-8-sig"), **OPTIONS)
     env.globals["_"] = _

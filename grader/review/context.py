@@ -3,12 +3,12 @@
 import re
 import unicodedata
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from flask import current_app, g, request
 
 from grader.errors import GradewellError
 from grader.gradebook.book import Gradebook
+from grader.review.marker import current_marker
 from grader.review.publisher import Publisher
 from grader.review.queue import OpenAnswers
 from grader.review.view import MarkerView
@@ -18,7 +18,6 @@ from grader.review.view import MarkerView
 class ServerState:
     """What the markers of one gradebook share."""
 
-    folder: Path
     publisher: Publisher
     open_answers: OpenAnswers = field(default_factory=OpenAnswers)
 
@@ -30,10 +29,17 @@ def state() -> ServerState:
 
 def view() -> MarkerView:
     if "view" not in g:
-        marker = current_app.config["IDENTIFY"]()
-        g.view = MarkerView(Gradebook(state().folder), marker)
+        g.view = MarkerView(Gradebook(state().publisher.folder), current_marker())
     own: MarkerView = g.view
     return own
+
+
+def close_view(_error: BaseException | None) -> None:
+    """After each request. A form may have changed a mark, and the reports must follow."""
+    if "view" in g:
+        g.pop("view").book.db.close()
+        if request.method == "POST":
+            state().publisher.wake()
 
 
 def typed(name: str) -> str:

@@ -1,15 +1,18 @@
-"""Keep the review page to those who hold its token, and out of reach of other sites."""
+"""What every request must pass, whoever sends it, and the headers of every response."""
 
-import secrets
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from urllib.parse import urlsplit
 
-from flask import Flask, Response, abort, g, request
+from flask import Flask, Response, abort, request
+
+from grader.hosts import is_loopback
+from grader.i18n import _
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; connect-src 'self'; "
     "frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
-HEADERS = {
+_HEADERS = {
     "Content-Security-Policy": POLICY,
     "Cache-Control": "no-store",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -19,44 +22,37 @@ HEADERS = {
 }
 
 
-@dataclass
-class Keys:
-    """The token, and a ticket that stands in for it once.
-
-    A browser that we start gets the ticket, because other users can read its command line.
-    """
-
-    token: str = field(default_factory=secrets.token_urlsafe)
-    ticket: str = field(default_factory=secrets.token_urlsafe)
-
-    def admit(self, offered: str) -> bool:
-        if secrets.compare_digest(offered.encode(), self.ticket.encode()):
-            self.ticket = secrets.token_urlsafe()
-            return True
-        return secrets.compare_digest(offered.encode(), self.token.encode())
+def protect(app: Flask, admit: Callable[[], None]) -> None:
+    """`admit` aborts a request unless its sender may have the page."""
+    app.before_request(_check_source)
+    app.before_request(admit)
+    app.after_request(_add_headers)
 
 
-def protect(app: Flask, keys: Keys) -> None:
-    """Refuse every request to `app` that has no key, in its address or in the cookie that this sets."""
-    app.config["TRUSTED_HOSTS"] = ["127.0.0.1", "localhost"]  # a name that was rebound to loopback is not
+def is_for_program() -> bool:
+    """A program sends a token and reads JSON. No cookie counts there, so no other site can borrow one."""
+    return request.path.startswith("/api/")
 
-    def cookie() -> str:
-        return f"token-{request.environ['SERVER_PORT']}"  # all ports of a host share one set of cookies
 
-    @app.before_request
-    def admit() -> None:
-        own_origin = request.host_url.rstrip("/")
-        g.signing_in = keys.admit(request.args.get("token", ""))
-        if not g.signing_in and not keys.admit(request.cookies.get(cookie(), "")):
-            abort(403, "Open the address that `grader review` printed. Its token is new at every start.")
-        # To SameSite, a page on another port of this machine is the same site.
-        if request.method not in ("GET", "HEAD") and request.origin != own_origin:
-            abort(403, "Marks can be changed only from the review page itself.")
+def key_cookie() -> str:
+    """The prefix keeps sibling hosts from setting it. On one machine, all ports share their cookies."""
+    return "__Host-gradewell" if request.is_secure else f"gradewell-{urlsplit(request.host_url).port}"
 
-    @app.after_request
-    def seal(response: Response) -> Response:
-        if g.get("signing_in"):
-            response.set_cookie(cookie(), keys.token, httponly=True, samesite="Strict")
-        for name, value in HEADERS.items():
-            response.headers.setdefault(name, value)
-        return response
+
+def _check_source() -> None:
+    # The host counts too: a proxy may not say whom it speaks for, and a name can be rebound to loopback.
+    is_local = is_loopback(request.remote_addr) and is_loopback(urlsplit(request.host_url).hostname)
+    if not (request.is_secure or is_local):
+        abort(403, _("This site works only over HTTPS, or on the machine that it runs on."))
+    # SameSite is not enough: to it, a page on another port of this machine is the same site.
+    is_form = request.method not in ("GET", "HEAD") and not is_for_program()
+    if is_form and request.origin != request.host_url.rstrip("/"):
+        abort(403, _("This form can be sent only from the site's own page."))
+
+
+def _add_headers(response: Response) -> Response:
+    if request.is_secure:
+        response.headers["Strict-Transport-Security"] = "max-age=31536000"
+    for name, value in _HEADERS.items():
+        response.headers.setdefault(name, value)
+    return response

@@ -12,41 +12,44 @@ from typing import Self
 
 import grader
 from grader.errors import GradewellError
+from grader.gradebook.book import Gradebook
+from grader.reports.publish import publish
+
+_PAUSE = 1.0  # seconds between runs, so that a quick marker's saves share one
 
 
 class Publisher:
-    """Publishes in the background: on entry, after `wake`, and what is still due on exit."""
+    """Publishes in the background: after entry, after `wake`, and what is still due on exit."""
 
     def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve()
         self.problem = ""  # why the last attempt failed; the marks themselves are safe in the gradebook
-        self._folder = folder.resolve()
-        self._due = threading.Event()
+        self._is_due = True  # an earlier review may have been killed before it published
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._work, daemon=True)
 
     def wake(self) -> None:
-        self._due.set()
+        self._is_due = True
 
     def __enter__(self) -> Self:
-        self.wake()  # an earlier review may have been killed before it published
         self._thread.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._closing.set()
         self._thread.join()
-        if self.problem:  # its cause may have been mended since
+        if self._is_due or self.problem:  # the problem may have been mended since
             self._publish()
 
     def _work(self) -> None:
-        while not self._closing.is_set() or self._due.is_set():
-            if self._due.wait(0.2):
+        while not self._closing.wait(_PAUSE):
+            if self._is_due:
                 self._publish()
 
     def _publish(self) -> None:
-        self._due.clear()
+        self._is_due = False
         done = subprocess.run(
-            [sys.executable, "-X", "utf8", "-m", __name__, self._folder],
+            [sys.executable, "-X", "utf8", "-m", __name__, self.folder],
             cwd=Path(grader.__file__).parent.parent,  # -m imports from here, and students' files are not here
             start_new_session=True,  # Ctrl+C stops the server, and lets this finish
             capture_output=True,
@@ -60,9 +63,6 @@ class Publisher:
 def _main(folder: str) -> None:
     if hasattr(os, "nice"):
         os.nice(5)  # the marker's pages come first
-    from grader.gradebook.book import Gradebook
-    from grader.reports.publish import publish
-
     try:
         with Gradebook(folder) as book:
             publish(book)

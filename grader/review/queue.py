@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from grader.gradebook.records import ItemScore
 from grader.gradebook.standing import State
-from grader.review.identity import Marker
+from grader.review.marker import Marker
 
 _IDLE = 15 * 60  # seconds after which an answer that was left open is dealt out again
 

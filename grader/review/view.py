@@ -11,7 +11,7 @@ from grader.gradebook import marking
 from grader.gradebook.book import Gradebook
 from grader.gradebook.standing import Standing
 from grader.review.anonymity import Redact, Redactor, alias, unaccented
-from grader.review.identity import Marker
+from grader.review.marker import Marker
 from grader.review.queue import MarkingQueue
 
 _REUSABLE = 100  # comments offered on one question

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 from datetime import UTC, datetime
@@ -20,7 +21,8 @@ from grader.site.served import Options, ServedTopic
 from grader.term.policy import TermPolicy, read_policy
 from grader.term.term import gradebooks_in
 
-_LOOK_SECONDS, _TEND_SECONDS, _AFTER_A_FAULT = 2.0, 1.0, 4.0
+_SHORTEST_PAUSE, _LONGEST_PAUSE, _AFTER_A_FAULT = 0.1, 1.0, 5.0  # seconds between rounds of a chore
+_REST = 100  # within those limits, a chore pauses for this many times the CPU time that it took
 _NEVER = datetime.max.replace(tzinfo=UTC)
 log = logging.getLogger("grader")
 
@@ -43,7 +45,7 @@ class Site:
     def __enter__(self) -> Self:
         self._prove_sandbox()
         self._look()
-        self._repeat(_LOOK_SECONDS, "", "listing", self._look)
+        self._repeat("", "listing", self._look)
         now = datetime.now(UTC)
         coming = [each for each in self.open_topics() if (each.topic.settings.due or now) >= now]
         for served in [each for each in coming if not each.is_published][:1]:
@@ -96,13 +98,16 @@ class Site:
             topic, self.graded.get(name, self.options.folder / name), self.people, self.options
         )
         self.topics = {**self.topics, name: served}
-        self._repeat(_TEND_SECONDS, name, "grading", served.tend)
+        self._repeat(name, "grading", served.tend)
 
-    def _repeat(self, seconds: float, topic: str, chore: str, action: Callable[[], None]) -> None:
+    def _repeat(self, topic: str, chore: str, action: Callable[[], None]) -> None:
         def repeat() -> None:
-            while not self._stopping.wait(seconds):
-                if not self._try(topic, chore, action):
-                    self._stopping.wait(_AFTER_A_FAULT)
+            pause = _SHORTEST_PAUSE
+            while not self._stopping.wait(pause):
+                start = time.thread_time()
+                succeeded = self._try(topic, chore, action)
+                rest = min(max(_REST * (time.thread_time() - start), _SHORTEST_PAUSE), _LONGEST_PAUSE)
+                pause = rest if succeeded else _AFTER_A_FAULT
 
         threading.Thread(target=repeat, daemon=True).start()
 

@@ -6,15 +6,15 @@ says what is left to do, so after a crash or a full disk nothing needs to be rec
 
 import time
 from collections.abc import Callable
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import Future
 from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
 from threading import Lock
-from typing import Any
 
+from grader.batch.batched import batched
 from grader.course.topic import Topic
-from grader.errors import NeedsAttention, Unreadable
+from grader.errors import Unreadable
 from grader.gradebook import handins
 from grader.gradebook.attempts import current_attempt, work
 from grader.gradebook.book import Gradebook
@@ -23,15 +23,16 @@ from grader.gradebook.handins import Upload
 from grader.gradebook.records import GradingSetup, Part
 from grader.results import Result
 from grader.site import judges
-from grader.site.lanes import Job, Lane
+from grader.site.lanes import Job, Lane, Pace, Rush
 
-# Each lane's budget in seconds, its priority as `nice` gives it, and how long its idle workers last.
-_QUICK, _MIDDLING, _SLOW = (0.1, 0, 3600), (2.0, 7, 300), (None, 7, 300)
+_QUICK = Pace(seconds=0.1, nice=0, idle=3600)
+_MIDDLING = Pace(seconds=2.0, nice=7, idle=300)
+_SLOW = Pace(seconds=None, nice=7, idle=300, gives_way=True)
+_FINAL = _MIDDLING._replace(gives_way=True), _SLOW
 _FIRST_DELAY, _LONGEST_DELAY = 5, 3600  # seconds before what has failed is tried again; it doubles
 _BURST = 20  # results kept in one transaction, while hand-ins wait
-_GRADE = 0  # in the place of a hand-in's number
 
-Key = tuple[str, int]  # a student, and the number of their hand-in
+JobKey = tuple[str, int | None]  # a student, and the number of their hand-in, or None for their grade
 
 
 class Graders:
@@ -45,16 +46,15 @@ class Graders:
         jobs: int,
         book: Callable[[], AbstractContextManager[Gradebook]],
     ) -> None:
-        self._topic, self._private, self._book = topic, private, book
-        slow = self._lane(None, lang, _SLOW, 1, None)
-        self._feedback = self._lane(None, lang, _QUICK, jobs, self._lane(None, lang, _MIDDLING, 1, slow))
-        slow.gives_way_to = self._feedback
+        self._make_judge, self._book, self._rush = partial(judges.make_judge, topic, private), book, Rush()
+        paces = _QUICK._replace(workers=jobs), _MIDDLING, _SLOW
+        self._feedback = Lane(partial(self._make_judge, None, lang), paces, self._rush)
         self._final: Lane | None = None
         self._setup: GradingSetup | None = None  # what `_final` grades against
-        self._jobs: dict[Key, Job] = {}  # until their results are in the gradebook
+        self._jobs: dict[JobKey, Job] = {}  # until their results are in the gradebook
         self._attempts: dict[str, int] = {}  # those that are being graded on the secret seed
-        self._retries: dict[Key, tuple[float, float]] = {}  # when, and after what delay
-        self._lock = Lock()
+        self._retries: dict[JobKey, tuple[float, float]] = {}  # when, and after what delay
+        self._lock = Lock()  # for `_jobs`, which requests add to
 
     @property
     def backlog(self) -> int:
@@ -72,117 +72,87 @@ class Graders:
             lane.close()
 
     def parts(self) -> tuple[Part, ...]:
-        self._feedback.put(job := Job("", lambda *_limits: (judges.parts, None)))
-        try:
-            return tuple(job.done.result())
-        except CancelledError:
-            raise NeedsAttention("The topic's files have just changed. Try again.") from None
+        self._feedback.put(job := Job(""))
+        return tuple(job.done.result())
 
     def feedback(self, upload: Upload) -> Future[Result]:
-        receipt = upload.receipt
-        key = receipt.student, receipt.number
-        task = partial(self._task, receipt.student, upload.attempt, receipt.lang)
+        student, number = upload.receipt.student, upload.receipt.number
         with self._lock:
-            if key not in self._jobs:
-                self._jobs[key] = Job(receipt.student, task)
-                self._feedback.put(self._jobs[key])
-            return self._jobs[key].done
+            if (student, number) not in self._jobs:
+                self._rush.note_arrival()
+                self._put(self._feedback, student, number, upload.receipt.lang, upload.attempt)
+            return self._jobs[student, number].done
 
     def hand_out(self) -> None:
         """Queue all that the gradebook says is left to do. A student's feedback comes before their grade."""
         with self._book() as book:
-            waiting, pending, setup = handins.waiting(book), ungraded(book), book.assignment.edition
-        if self._final is None or setup != self._setup:
-            if self._final:
-                self._final.close()
-            self._final, self._setup = self._final_lane(setup), setup
-            with self._lock:
-                self._jobs = {key: job for key, job in self._jobs.items() if key[1] != _GRADE}
-        left = {(each.receipt.student, each.receipt.number) for each in waiting}
-        left.update((student, _GRADE) for student in pending)
+            waiting = {(each.receipt.student, each.receipt.number): each for each in handins.waiting(book)}
+            pending, setup = ungraded(book), book.assignment.edition
+        left = {*waiting, *((student, None) for student in pending)}
         self._retries = {key: retry for key, retry in self._retries.items() if key in left}
-        for upload in waiting:
-            if self._is_due((upload.receipt.student, upload.receipt.number)):
-                self.feedback(upload)
-        busy = {upload.receipt.student for upload in waiting}
-        for student in pending:
-            if student not in busy and self._is_due((student, _GRADE)):
-                self._jobs[student, _GRADE] = job = Job(
-                    student, partial(self._task, student, None, setup.lang)
-                )
-                self._final.put(job)
-
-    def keep_results(self) -> int:
-        """Put what is finished into the gradebook, and say how much that was. Raises a job's failure."""
+        for key in filter(self._is_due, waiting):
+            self.feedback(waiting[key])
+        busy = {student for student, _number in waiting}
         with self._lock:
-            finished = [(key, job.done) for key, job in self._jobs.items() if _has_ended(job.done)]
-        results = [(key, done.result()) for key, done in finished if not done.exception()]
-        for start in range(0, len(results), _BURST):
+            final = self._final_lane(setup)
+            for student in pending:
+                if student not in busy and self._is_due((student, None)):
+                    self._put(final, student, None, setup.lang, None)
+
+    def keep_results(self) -> bool:
+        """Put what is finished into the gradebook, and say whether there was any. Raises a job's failure."""
+        with self._lock:
+            finished = {key: job.done for key, job in self._jobs.items() if job.done.done()}
+        results = {key: done.result() for key, done in finished.items() if not done.exception()}
+        for keys in batched(results, _BURST):
             with self._book() as book, book.db.transaction():
-                for key, result in results[start : start + _BURST]:
-                    self._keep(book, key, result)
-        with self._lock:
-            for key, done in finished:
+                for student, number in keys:
+                    self._keep(book, number, results[student, number])
+        for key in finished:
+            student, number = key
+            if key not in results or (number is None and results[key].score is None):
+                self._put_off(key)
+            else:  # a new attempt need not wait for an old one's delay
+                self._retries.pop((student, None), None)
+            with self._lock:
                 del self._jobs[key]
-                if done.exception() or (key[1] == _GRADE and done.result().score is None):
-                    delay = (
-                        min(2 * self._retries[key][1], _LONGEST_DELAY)
-                        if key in self._retries
-                        else _FIRST_DELAY
-                    )
-                    self._retries[key] = time.monotonic() + delay, delay
-                else:
-                    self._retries.pop(
-                        (key[0], _GRADE), None
-                    )  # a new attempt need not wait for an old one's delay
-        for error in filter(None, (done.exception() for _key, done in finished)):
+        for error in filter(None, map(Future.exception, finished.values())):
             raise error
-        return len(results)
+        return bool(results)
 
-    def _keep(self, book: Gradebook, key: Key, result: Result) -> None:
-        student, number = key
-        if number != _GRADE:
-            handins.keep_feedback(book, student, number, result)
-        elif book.assignment.edition == self._setup and ungraded(book, among=[student]):
+    def _keep(self, book: Gradebook, number: int | None, result: Result) -> None:
+        if number:
+            handins.keep_feedback(book, result.student, number, result)
+        elif book.assignment.edition == self._setup and ungraded(book, among=[result.student]):
             record(book, [result], self._attempts)
 
-    def _is_due(self, key: Key) -> bool:
+    def _put_off(self, key: JobKey) -> None:
+        delay = min(2 * self._retries[key][1], _LONGEST_DELAY) if key in self._retries else _FIRST_DELAY
+        self._retries[key] = time.monotonic() + delay, delay
+
+    def _is_due(self, key: JobKey) -> bool:
         return key not in self._jobs and self._retries.get(key, (0, 0))[0] < time.monotonic()
 
-    def _task(
-        self, student: str, attempt: int | None, lang: str, seconds: float | None, is_hopeless: bool
-    ) -> tuple[Callable[..., Any], judges.Task | str]:
+    def _put(self, lane: Lane, student: str, number: int | None, lang: str, attempt: int | None) -> None:
+        self._jobs[student, number] = job = Job(student, partial(self._task, student, lang, attempt))
+        lane.put(job)
+
+    def _task(self, student: str, lang: str, attempt: int | None) -> judges.Task:
+        """With no `attempt`, the one that counts by the time that a worker is free."""
         with self._book() as book:
             if attempt is None:
                 attempt = self._attempts[student] = current_attempt(book, student)
             try:
-                return judges.grade, judges.Task(work(book, student, attempt), lang, seconds, is_hopeless)
+                return judges.Task(student, lang, work(book, student, attempt))
             except Unreadable as cause:  # `grader grade` took it in, and could keep no file
-                return partial(judges.unreadable, student=student), str(cause)
+                return judges.Task(student, lang, cause)
 
     def _final_lane(self, setup: GradingSetup) -> Lane:
-        slow = self._lane(setup.seed, setup.lang, _SLOW, 1, None)
-        first = self._lane(setup.seed, setup.lang, _MIDDLING, 1, slow)
-        first.gives_way_to = slow.gives_way_to = self._feedback
-        return first
-
-    def _lane(
-        self,
-        seed: int | None,
-        lang: str,
-        kind: tuple[float | None, int, float],
-        size: int,
-        slower: Lane | None,
-    ) -> Lane:
-        seconds, nice, idle = kind
-        return Lane(
-            partial(judges.make_judge, self._topic, self._private, seed, lang, nice),
-            size,
-            idle,
-            seconds,
-            slower,
-        )
-
-
-def _has_ended(future: Future[Result]) -> bool:
-    return future.done() and not future.cancelled()
+        """`grader grade --seed` can change the setup while the site runs."""
+        if self._final is None or setup != self._setup:
+            if self._final:
+                self._final.close()
+            self._jobs = {(student, number): job for (student, number), job in self._jobs.items() if number}
+            self._final = Lane(partial(self._make_judge, setup.seed, setup.lang), _FINAL, self._rush)
+            self._setup = setup
+        return self._final

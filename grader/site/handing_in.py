@@ -1,12 +1,14 @@
 """Take an upload, from the page or the API, and wait a little for its feedback."""
 
 import threading
+from collections.abc import Iterator
 from concurrent.futures import wait
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 
 from flask import abort, g, request
+from werkzeug.exceptions import RequestEntityTooLarge
 
 from grader.errors import Unreadable
 from grader.gradebook.handins import Upload
@@ -17,7 +19,6 @@ from grader.intake.submission import Work
 from grader.intake.work import read_work
 from grader.site.access import RateLimit
 from grader.site.course import served
-from grader.site.served import OutOfAttempts
 
 MAX_BYTES = 20_000_000  # of one hand-in, packed or unpacked
 MAX_NAME = 200
@@ -28,34 +29,34 @@ _uploads = RateLimit(20)
 _patient = threading.Semaphore(THREADS // 2)  # so that those who wait long leave threads for the others
 
 
-def too_large() -> str:
-    text = _(
-        "That is larger than the limit of {limit} MB. Clear the notebook's outputs, save it, and try again."
-    )
-    return text.format(limit=MAX_BYTES // 10**6)
-
-
 def take_upload() -> Upload:
     topic, arrived = served(), datetime.fromtimestamp(float(request.environ["HTTP_ARRIVED"]), UTC)
     if not topic.takes_work(g.member.student, arrived):
         abort(403, _("This assignment is closed. Nothing was stored."))
     _uploads.count(g.member)
+    upload = topic.hand_in(g.member, _work(), arrived, g.lang)
+    text = _("You have used all {count} attempts. The last one counts.")
+    return upload or abort(429, text.format(count=topic.topic.settings.attempts))
+
+
+def _files() -> Iterator[File]:
+    request.max_content_length = MAX_BYTES
     try:
-        return topic.hand_in(g.member, _work(), arrived, g.lang)
-    except OutOfAttempts:
-        text = _("You have used all {count} attempts. The last one counts.")
-        abort(429, text.format(count=topic.topic.settings.attempts))
+        parts = request.files.getlist("file")
+    except RequestEntityTooLarge:
+        text = _(
+            "That is larger than the limit of {limit} MB. "
+            "Clear the notebook's outputs, save it, and try again."
+        )
+        abort(413, text.format(limit=MAX_BYTES // 10**6))
+    for part in parts:
+        names = printable(part.filename or "").replace("\\", "/").split("/")
+        if path := tuple(name for name in names if name.strip(".")):
+            yield File(path, len(content := part.read()), "", partial(bytes, content))
 
 
 def _work() -> Work:
-    request.max_content_length = MAX_BYTES
-    topic, files = served().topic, []
-    for part in request.files.getlist("file"):
-        path = [
-            name for name in printable(part.filename or "").replace("\\", "/").split("/") if name.strip(".")
-        ]
-        if path:
-            files.append(File(tuple(path), len(content := part.read()), "", partial(bytes, content)))
+    topic, files = served().topic, list(_files())
     if not files:
         abort(400, _("Choose a file to hand in."))
     if len(files) == 1 and not files[0].is_code:  # browsers save hw.ipynb as hw.ipynb.json
@@ -86,7 +87,7 @@ def with_feedback(upload: Upload, *, patiently: bool = False) -> Upload:
             wait([feedback], _LONG)
         finally:
             _patient.release()
-    is_ready = feedback.done() and not feedback.cancelled() and not feedback.exception()
+    is_ready = feedback.done() and not feedback.exception()
     return replace(upload, feedback=feedback.result()) if is_ready else upload
 
 

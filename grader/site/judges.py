@@ -4,30 +4,31 @@ import os
 import secrets
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
 from grader.batch.pool import grade_one
 from grader.batch.run import SEEDS, parts_of
 from grader.course.topic import Topic
+from grader.errors import Unreadable
 from grader.gradebook.records import Part
-from grader.i18n import _, speaking
+from grader.i18n import speaking
 from grader.intake.submission import Work
 from grader.judge.budget import Budget, OverBudget
 from grader.judge.judge import Judge
-from grader.results import ExerciseResult, Result, Status, Verdict
+from grader.results import Result, Status
+from grader.site.hiding import for_student
 
 _KEPT_SEEDS = 6
 
 
-@dataclass(frozen=True)
-class Task:
-    work: Work
+class Task(NamedTuple):
+    student: str
     lang: str
-    seconds: float | None = None  # the budget, on top of twice the time that the reference takes
-    is_hopeless: bool = False  # it has been the death of workers
+    work: Work | Unreadable
 
 
 @dataclass(eq=False)
@@ -57,25 +58,26 @@ def parts(judge: Judge, _nothing: None) -> tuple[Part, ...]:
     return parts_of(judge)
 
 
-def unreadable(judge: Judge, cause: str, student: str) -> Result:
-    return Result(student, Status.UNREADABLE, judge.max_score, message=cause)
+def grade(judge: Judge, task: Task, seconds: float | None, is_hopeless: bool) -> Result | None:
+    """None if the work needs more than `seconds` on top of twice the time that the reference takes.
 
-
-def grade(judge: Judge, task: Task) -> Result | None:
-    """None if the work needs more than its budget."""
-    work = task.work
-    judge = _on_fresh_seed(judge, work.student, task.lang) if judge.guarded else judge
-    if task.is_hopeless:
+    Work that `is_hopeless` has been the death of other workers, and is not run.
+    """
+    student, lang, work = task
+    if isinstance(work, Unreadable):
+        return Result(student, Status.UNREADABLE, judge.max_score, message=str(work))
+    judge = _on_fresh_seed(judge, student, lang) if judge.guarded else judge
+    if is_hopeless:
         result = judge.failed(work, "The grading process died or stuck over this file.")
     else:
         usual = sum(grader.baseline.seconds for grader in judge.graders())
         try:
-            result = grade_one(judge, work, Budget(task.seconds + 2 * usual) if task.seconds else None)
+            result = grade_one(judge, work, Budget(seconds + 2 * usual) if seconds else None)
         except OverBudget:
             return None
     if not judge.guarded:
         return result
-    with speaking(judge.topic.messages(task.lang)):
+    with speaking(judge.topic.messages(lang)):
         return for_student(result)
 
 
@@ -87,55 +89,3 @@ def _on_fresh_seed(judge: Judge, student: str, lang: str) -> Judge:
     seed.seen_by.add(student)
     _seeds[:] = [*(each for each in _seeds if each is not seed), seed][-_KEPT_SEEDS:]
     return seed.judge
-
-
-def for_student(result: Result) -> Result:
-    """A guarded result, less the hidden tests and all that is for staff."""
-    shown = [
-        _without_hidden(each)
-        for each in result.exercises
-        if not each.checks or not all(check.hidden for check in each.checks)
-    ]
-    failing = {each.name for each in shown if each.verdict is not Verdict.PASSED}
-    has_hidden = any(check.hidden for each in result.exercises for check in each.checks)
-    exercises = tuple(
-        replace(
-            each,
-            obstacle="",
-            behaviour="",
-            cause=each.cause if each.hint else "",
-            # That a helper was lent would tell that it failed a hidden test.
-            helped_by=tuple(name for name in each.helped_by if name in failing or not has_hidden),
-            message="" if has_hidden and each.verdict is Verdict.PASSED else each.message,
-        )
-        for each in shown
-    )
-    if result.status is Status.UNREADABLE:
-        return result
-    most = round(sum(each.max_score for each in exercises), 6)
-    return replace(result, exercises=exercises, max_score=most, message="")
-
-
-def _without_hidden(exercise: ExerciseResult) -> ExerciseResult:
-    """An exercise's explanation is of its first failure, so it is no more visible than that test."""
-    checks = tuple(check for check in exercise.checks if not check.hidden)
-    if checks == exercise.checks:
-        return exercise
-    failed = [check for check in checks if check.verdict is not Verdict.PASSED]
-    first = next((check for check in exercise.checks if check.verdict is not Verdict.PASSED), None)
-    most = round(sum(check.points for check in checks), 6)
-    score = round(most - sum(check.points for check in failed), 6)
-    if any(check.verdict is Verdict.GRADER_ERROR for check in checks):
-        return ExerciseResult(exercise.name, Verdict.GRADER_ERROR, None, most, exercise.message)
-    if not failed:
-        return ExerciseResult(
-            exercise.name, Verdict.PASSED, score, most, checks=checks, helped_by=exercise.helped_by
-        )
-    if failed[0] is first and exercise.score is not None:
-        return replace(exercise, checks=checks, score=score, max_score=most)
-    message = failed[0].message if failed[0].verdict is Verdict.NOT_ATTEMPTED else ""
-    message = message or _("This check did not pass. Its values are not shown while you can still resubmit.")
-    checks = tuple(replace(check, message="") for check in checks)
-    return ExerciseResult(
-        exercise.name, failed[0].verdict, score, most, message, checks=checks, code=exercise.code
-    )

@@ -4,66 +4,82 @@ import pickle
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 from grader.batch.pool import TRIES
-from grader.batch.worker import MakeJudge, Worker
-from grader.errors import GradewellError
+from grader.batch.worker import Worker
+from grader.errors import GradewellError, NeedsAttention
+from grader.judge.judge import Judge
 from grader.site import judges
 
-_GLANCE = 1.0  # seconds between looks at whether the lane has closed
-_RUSH_JOBS, _RUSH_SECONDS = 10, 2.5  # so many within so long are a rush
-_LONGEST_WAIT = 120  # seconds for which one job gives way to a rush
+_GLANCE = 0.5  # seconds between looks at whether a lane has closed, or a rush is over
+
+
+class Pace(NamedTuple):
+    """How one lane works."""
+
+    seconds: float | None  # a job's budget
+    nice: int  # the workers' priority
+    idle: float  # seconds after which workers with nothing to do end
+    gives_way: bool = False  # it starts nothing in a rush: even at low priority, a busy core answers late
+    workers: int = 1
 
 
 @dataclass(eq=False)
 class Job:
-    """`task(seconds, is_hopeless)` gives a worker's function and its argument, once the job's turn comes."""
+    """With no `task`, a job asks what the topic's exercises are. A task is read only when its turn comes."""
 
     student: str
-    task: Callable[[float | None, bool], tuple[Callable[..., Any], Any]]
+    task: Callable[[], judges.Task] | None = None
     done: Future[Any] = field(default_factory=Future)
-    deaths: int = 0
+    deaths: int = 0  # of workers, over this job
+
+
+class Rush:
+    """Ten hand-ins within two and a half seconds are a rush."""
+
+    def __init__(self) -> None:
+        self._arrivals = deque([-float("inf")] * 10, maxlen=10)
+
+    def note_arrival(self) -> None:
+        self._arrivals.append(time.monotonic())
+
+    def wait_out(self) -> None:
+        """For at most two minutes, so that nothing waits for ever."""
+        end = time.monotonic() + 120
+        while time.monotonic() < min(self._arrivals[0] + 2.5, end):
+            time.sleep(_GLANCE)
 
 
 class Lane:
-    """Students take turns, and each has at most one worker at a time. Workers end after `idle` seconds.
+    """Students take turns, and each has at most one worker at a time.
 
-    Even at low priority a busy core answers late, so a lane starts nothing while `gives_way_to` is in a rush.
+    It works at the first of `paces`, and the rest are for its slower lanes. `make_judge` is given `nice`.
     """
 
-    def __init__(
-        self, make_judge: MakeJudge, size: int, idle: float, seconds: float | None, slower: "Lane | None"
-    ) -> None:
-        self.gives_way_to: Lane | None = None
-        self._arrivals: deque[float] = deque(maxlen=_RUSH_JOBS)
-        self._make_judge, self._size, self._idle = make_judge, size, idle
-        self._seconds, self._slower = seconds, slower
+    def __init__(self, make_judge: Callable[[int], Judge], paces: Sequence[Pace], rush: Rush) -> None:
+        self._pace, *slower = paces
+        self._slower = Lane(make_judge, slower, rush) if slower else None
+        self._make_judge, self._rush = partial(make_judge, self._pace.nice), rush
         self._changed = threading.Condition()
         self._jobs: dict[str, deque[Job]] = {}  # by student; the first may be running
         self._turns: deque[str] = deque()
         self._running, self._is_closed = 0, False
 
-    @property
-    def is_rushed(self) -> bool:
-        return len(self._arrivals) == _RUSH_JOBS and time.monotonic() - self._arrivals[0] < _RUSH_SECONDS
-
     def wake(self) -> None:
         """Start the workers, which takes them a few seconds."""
         with self._changed:
-            while self._running < self._size and not self._is_closed:
+            while self._running < self._pace.workers:
                 self._running += 1
                 threading.Thread(target=self._work, daemon=True).start()
 
     def put(self, job: Job) -> None:
         with self._changed:
-            if self._is_closed:
-                job.done.cancel()
-                return
-            self._arrivals.append(time.monotonic())
             if job.student not in self._jobs:
                 self._turns.append(job.student)
             self._jobs.setdefault(job.student, deque()).append(job)
@@ -71,7 +87,7 @@ class Lane:
             self.wake()
 
     def close(self) -> None:
-        """Cancel what waits. The workers end soon after."""
+        """Every job that is left fails, and the workers end soon after."""
         with self._changed:
             self._is_closed = True
             self._changed.notify_all()
@@ -80,7 +96,7 @@ class Lane:
 
     def _take(self) -> Job | None:
         with self._changed:
-            self._changed.wait_for(lambda: self._turns or self._is_closed, self._idle)
+            self._changed.wait_for(lambda: self._turns or self._is_closed, self._pace.idle)
             if self._turns:
                 return self._jobs[self._turns.popleft()][0]
             self._running -= 1
@@ -96,18 +112,16 @@ class Lane:
                 del self._jobs[student]
 
     def _work(self) -> None:
-        self._give_way()
-        worker = self._warm_worker()
+        worker = None
+        with suppress(GradewellError, OSError):  # the first job will meet the same fault, and can report it
+            self._wait_to_start()
+            worker = Worker.launch(self._make_judge)
+            self._ask(worker, Job(""))  # this warms it up
         while job := self._take():
             try:
-                self._give_way()
-                if self._is_closed:
-                    job.done.cancel()
-                    continue
-                task = job.task(self._seconds, job.deaths >= TRIES)
+                self._wait_to_start()
                 worker = worker or Worker.launch(self._make_judge)
-                reply = self._ask(worker, task)
-                if reply is None:
+                if (reply := self._ask(worker, job)) is None:
                     worker.stop()
                     worker = None
                 self._settle(job, reply)
@@ -118,22 +132,16 @@ class Lane:
         if worker:
             worker.stop()
 
-    def _give_way(self) -> None:
-        end = time.monotonic() + _LONGEST_WAIT
-        while self.gives_way_to and self.gives_way_to.is_rushed and time.monotonic() < end:
-            time.sleep(_GLANCE)
+    def _wait_to_start(self) -> None:
+        if self._pace.gives_way:
+            self._rush.wait_out()
+        if self._is_closed:
+            raise NeedsAttention("The topic's files have just changed. Try again.")
 
-    def _warm_worker(self) -> Worker | None:
-        """A fault here will come up again with the first job, which can report it."""
-        try:
-            worker = Worker.launch(self._make_judge)
-        except OSError:
-            return None
-        self._ask(worker, (judges.parts, None))
-        return worker
-
-    def _ask(self, worker: Worker, task: object) -> bytes | None:
-        worker.give(pickle.dumps(task))
+    def _ask(self, worker: Worker, job: Job) -> bytes | None:
+        """None if the worker has died, or the lane has closed."""
+        grade = partial(judges.grade, seconds=self._pace.seconds, is_hopeless=job.deaths >= TRIES)
+        worker.give(pickle.dumps((grade, job.task()) if job.task else (judges.parts, None)))
         while not worker.link.poll(_GLANCE):
             if self._is_closed:
                 return None

@@ -83,6 +83,9 @@ class People:
     def members(self, *, revoked: bool = False) -> list[Member]:
         return self._select("SELECT person FROM people WHERE revoked = ? ORDER BY student", revoked)
 
+    def students(self) -> dict[str, Member]:
+        return {member.student: member for member in self.members() if not member.staff}
+
     def add(self, member: Member) -> None:
         with self.transaction():
             self._db.rows("REPLACE INTO people VALUES (?, ?, 0)", member.student, encode(member))

@@ -1,5 +1,6 @@
 """One topic on the site: whether it takes work, its gradebook, and the chores that keep that up to date."""
 
+import math
 import threading
 import time
 from collections.abc import Iterator, Mapping
@@ -30,7 +31,7 @@ from grader.term.totals import TopicScore, TopicStatus
 
 PUBLISHED = "marks published"  # a fact in the gradebook
 _OUR_ROSTER = "the site's roster.csv"
-_QUIET = 3  # seconds without a hand-in or a result, after which the sheets are written
+_QUIET = 1  # seconds without a hand-in or a result, after which the sheets are written
 _STUDENTS_A_SECOND = 50  # so the sheets of 1,000 students are written at most every 20 s
 
 
@@ -39,10 +40,6 @@ class Options:
     folder: Path
     lang: str  # of new gradebooks, and for a browser that asks for none of ours
     jobs: int  # quick workers for each topic
-
-
-class OutOfAttempts(Exception):
-    pass
 
 
 class ServedTopic:
@@ -56,32 +53,28 @@ class ServedTopic:
         self._marking: ServerState | None = None
         self._closing = ExitStack()
         self._seen: object = None  # what `_lists` was made from
-        self._stirred: float | None = (
-            0.0  # when work last came in or was graded; None once the sheets have it
-        )
-        self._tended: object = None  # how things stood when the chores were last done
-        self._next_sheets = 0.0
-        self._use(topic)
+        self._sheets_due = self._next_sheets = 0.0  # the second is the soonest that they may be written again
+        self._use(topic, self._graders_for(topic))
         self._find_book()
 
     def change(self, topic: Topic) -> None:
         """The topic's files have been edited."""
         old = self.graders
-        self._use(topic, old if topic.digest == self.topic.digest else None)
+        self._use(topic, old if topic.digest == self.topic.digest else self._graders_for(topic))
         if self.graders is not old:
             old.close()
 
-    def _use(self, topic: Topic, graders: Graders | None = None) -> None:
-        options = self._options
-        self.graders: Graders = graders or Graders(
-            topic, options.folder, options.lang, options.jobs, self.book
-        )
-        self.topic, self.policy, self._is_begun = topic, late_policy(topic.settings), False
+    def _graders_for(self, topic: Topic) -> Graders:
+        return Graders(topic, self._options.folder, self._options.lang, self._options.jobs, self.book)
+
+    def _use(self, topic: Topic, graders: Graders) -> None:
+        self.graders, self.topic = graders, topic
+        self.policy, self._is_begun = late_policy(topic.settings), False
+        self._tended: object = None  # how things stood when the chores were last done
         self.released = Course(topic.course).assignments / topic.name
         self.titles = {
             lang: topic.messages(lang).get(i18n.key(topic.title), topic.title) for lang in i18n.languages()
         }
-        self._stirred = 0.0
 
     def close(self) -> None:
         self.graders.close()
@@ -100,7 +93,7 @@ class ServedTopic:
             assert self._open
             yield self._open
 
-    def need_book(self) -> None:
+    def _need_book(self) -> None:
         if not self.has_book:
             self._begin()
 
@@ -127,13 +120,14 @@ class ServedTopic:
                     book.begin(assignment_for(topic, setup, earlier, lambda: parts))
                     note_look(book)
                 self._find_book()
-            self._is_begun = topic is self.topic
+                self._stir()
+                self._is_begun = topic is self.topic
 
     @property
     def marking(self) -> ServerState:
         with self._lock:
             if self._marking is None:
-                self._marking = ServerState(self.folder, self._closing.enter_context(Publisher(self.folder)))
+                self._marking = ServerState(self._closing.enter_context(Publisher(self.folder)))
             return self._marking
 
     # Who may do what, and when
@@ -189,21 +183,21 @@ class ServedTopic:
 
     # Changes
 
-    def hand_in(self, member: Member, work: Work, arrived: datetime, lang: str) -> Upload:
-        """When this returns, the work is on the disk."""
-        self.need_book()
+    def hand_in(self, member: Member, work: Work, arrived: datetime, lang: str) -> Upload | None:
+        """When this returns, the work is on the disk. None if the student has used all their attempts."""
+        self._need_book()
         with self.book() as book:
             if handins.count(book, member.student) >= self.topic.settings.attempts:
-                raise OutOfAttempts
+                return None
             upload = handins.hand_in(
                 book, member, work, arrived, lang, self.lateness(member.student, arrived)
             )
             self.graders.feedback(upload)
-        self._stirred = time.monotonic()
+        self._stir()
         return upload
 
     def publish(self, published: bool) -> None:
-        self.need_book()
+        self._need_book()
         with self.book() as book:
             book.remember(PUBLISHED, published)
 
@@ -213,7 +207,7 @@ class ServedTopic:
 
     def extend(self, student: str, until: datetime | None) -> None:
         """With no `until`, take the extension back."""
-        self.need_book()
+        self._need_book()
         with self.book() as book:
             granted = book.recall(GRANTED, dict[str, datetime]) or {}
             granted.pop(student, None)
@@ -224,29 +218,34 @@ class ServedTopic:
     # Chores
 
     def tend(self) -> None:
-        """Called about once a second. Whatever fails is tried again."""
+        """Called every second, or more often. Whatever fails is tried again."""
         self._find_book()
         if not self._open:
             return
         with self.book() as book:
             writes = book.db.rows("SELECT data_version, total_changes() FROM pragma_data_version")
-            state = writes, self._people.version, self.topic
-            if state == self._tended and self._stirred is None and not self.graders.has_work:
-                return
-            book.assignment = book.recall("assignment", Assignment) or book.assignment
-            self._read_lists()
+            state = writes, self._people.version, self.topic, self.graders
+            is_changed = state != self._tended
+            if is_changed:
+                book.assignment = book.recall("assignment", Assignment) or book.assignment
+                self._read_lists()
             if not handins.has_any(book):  # it was graded by other means, and is left as it is
+                self._tended = state
                 return
-        try:
-            if self.graders.keep_results():
-                self._stirred = time.monotonic()
-        finally:
-            self._begin()
-            self.graders.hand_out()
-        if self._stirred is not None and time.monotonic() > max(self._stirred + _QUIET, self._next_sheets):
+        if is_changed or self.graders.has_work:
+            try:
+                if self.graders.keep_results():
+                    self._stir()
+            finally:
+                self._begin()
+                self.graders.hand_out()
+            self._tended = state
+        if time.monotonic() > max(self._sheets_due, self._next_sheets):
             self._write_sheets()
-            self._stirred = None
-        self._tended = state
+
+    def _stir(self) -> None:
+        """The sheets are out of date."""
+        self._sheets_due = time.monotonic() + _QUIET
 
     def _read_lists(self) -> None:
         """Everyone's deadline, from the same lists as `grader grade` uses."""
@@ -255,18 +254,19 @@ class ServedTopic:
             facts = book.db.rows("SELECT value FROM facts WHERE key IN (?, ?, ?, ?)", *keys)
             if (seen := (facts, self.topic.settings, self._people.version)) == self._seen:
                 return
-            students = [member for member in self._people.members() if not member.staff]
+            students = list(self._people.students().values())
             kept = book.recall("roster", KeptFile)
             is_ours = kept.name == _OUR_ROSTER if kept else not book.students()
             if students and is_ours and not book.recall(PULLED, object):
                 book.remember("roster", KeptFile(_OUR_ROSTER, as_roster(students), 0))
             self._lists, self._seen = ClassLists(book, self.topic.settings, students), seen
-            self._stirred = self._stirred or 0.0
+            self._stir()
 
     def _write_sheets(self) -> None:
         """This passes over the whole class, so it has its own connection, and is rarer for a larger one."""
         with Gradebook(self.folder) as book:
             people = book.people()
             ClassLists(book, self.topic.settings, people).apply()
+        self._sheets_due = math.inf
         self._next_sheets = time.monotonic() + len(people) / _STUDENTS_A_SECOND
         self.marking.publisher.wake()

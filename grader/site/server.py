@@ -8,12 +8,11 @@ from typing import Any
 
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
-from waitress.server import create_server
 
 from grader.course.topic import Course
 from grader.gradebook.book import WORKSHOP
 from grader.gradebook.database import exclusively
-from grader.review.server import LOOPBACK, listen
+from grader.review.server import LOOPBACK, listening
 from grader.site import USUAL_PORT
 from grader.site.app import create_site
 from grader.site.course import Site
@@ -67,29 +66,26 @@ def serve(
 
         offer(app, *provider)
     logging.basicConfig(format="%(asctime)s %(message)s")
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request has to wait
     busy = f"Another 'grader serve' is running on {options.folder}."
     with (
         exclusively(options.folder / WORKSHOP / "serving.lock", 2.0, busy),
-        listen("0.0.0.0" if relayed else host, port, USUAL_PORT) as listener,
-        site,
-    ):
-        server = create_server(
+        listening(
             app,
-            sockets=[listener],
+            "0.0.0.0" if relayed else host,
+            port,
+            USUAL_PORT,
+            MAX_BYTES,
             threads=THREADS,
             connection_limit=_room_for_connections(),
             asyncore_use_poll=True,
             recv_bytes=2**18,
-            max_request_body_size=2
-            * MAX_BYTES,  # up to here the application refuses, in the student's language
             trusted_proxy=proxy or ("::1" if ":" in host else LOOPBACK),
             trusted_proxy_headers="x-forwarded-for x-forwarded-host x-forwarded-proto",
-            ident="Gradewell",
-        )
-        server.channel_class = _RelayedChannel if relayed else _Channel  # type: ignore[union-attr]
-        shown = {"0.0.0.0": LOOPBACK, "::": "[::1]"}.get(host) or (f"[{host}]" if ":" in host else host)
-        ready(site, f"http://{shown}:{listener.getsockname()[1]}")
+        ) as (server, address),
+        site,
+    ):
+        server.channel_class = _RelayedChannel if relayed else _Channel
+        ready(site, address)
         server.run()
 
 

@@ -188,7 +188,7 @@ def test_a_graders_fault_gives_no_score_and_is_tried_again(course, out):
 def test_a_courses_new_template_rewrites_reports_without_regrading(course, out):
     command(course)
     write(course, {"templates/style.css": "body { color: teal }"})
-    assert "0 graded now" in command(course, through=grader).stdout
+    assert "0 graded now" in command(course).stdout
     assert "color: teal" in (out / "reports" / "bob.html").read_text("utf-8")
 
 

@@ -1,13 +1,22 @@
-"""The real `grader review`, in a process of its own, and browser tabs that show it."""
+"""The marking page, as the real command or in a thread, and browser tabs that show it."""
 
 import os
 import re
 import subprocess
 import sys
+import threading
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 import pytest
 from playwright.sync_api import expect
+from werkzeug.serving import make_server
+
+from grader.review.app import create_app
+from grader.review.context import ServerState
+from grader.review.guard import protect
+from grader.review.local import Keys
+from grader.review.publisher import Publisher
 
 expect.set_options(timeout=30_000)
 
@@ -31,6 +40,7 @@ class Server:
 
 @pytest.fixture
 def review():
+    """Starts `grader review` in a process of its own."""
     servers = []
 
     def start(folder, *options, browser=None):
@@ -52,19 +62,42 @@ def review():
 
 
 @pytest.fixture
-def visit(browser):
+def address():
+    """Serves the same application from a thread, which starts at once but writes no sheets."""
+
+    def serve(folder, marker="Ada", anonymous=False):
+        state, keys = ServerState(Publisher(folder)), Keys()
+        app = create_app(lambda: state, MARKER=marker, ANONYMOUS=anonymous)
+        protect(app, keys.admit)
+        server = make_server("127.0.0.1", 0, app, threaded=True)
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        stack.callback(server.shutdown)
+        return f"http://127.0.0.1:{server.port}/?token={keys.token}"
+
+    with ExitStack() as stack:
+        yield serve
+
+
+@pytest.fixture(scope="module")
+def spare_tabs(browser):
+    """A tab is slow to open, so tests hand theirs on. Each server's port has a storage of its own."""
+    return []
+
+
+@pytest.fixture
+def visit(browser, spare_tabs):
     """Open an address as a new marker would, with no cookies. No script on the page may fail."""
-    contexts, failures = [], []
+    tabs, failures = [], []
 
     def open_page(url):
-        contexts.append(browser.new_context())
-        page = contexts[-1].new_page()
+        tabs.append(page := spare_tabs.pop() if spare_tabs else browser.new_page())
+        page.set_viewport_size({"width": 1000, "height": 700})
+        page.context.clear_cookies()
         page.on("pageerror", lambda error: failures.append(error))
         page.goto(url)
         return page
 
     yield open_page
-    for context in contexts:
-        context.close()
+    spare_tabs += tabs
     # Firefox reports it as an error when a report's policy stops it from fetching an icon.
     assert not [failure for failure in failures if "favicon.ico" not in failure.message]

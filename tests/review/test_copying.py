@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from playwright.sync_api import expect
 from support import Markdown, notebook
 
+from grader.gradebook.book import Gradebook
+from grader.reports.publish import publish
 from grader.review.copying.pairs import CellText, find_pairs
 from grader.review.copying.tokens import code_tokens, remark_tokens
 
@@ -79,7 +81,7 @@ def test_any_text_can_be_compared_and_tokens_know_their_lines(class_cells):
         assert all(lines[line].strip() for _, line in code_tokens(cell.text))
 
 
-def test_a_pair_is_shown_side_by_side_a_group_is_not_and_no_student_hears_of_it(tmp_path, review, visit):
+def test_a_pair_is_shown_side_by_side_a_group_is_not_and_no_student_hears_of_it(tmp_path, address, visit):
     code = {f"s{n}": program(n) for n in range(8)} | {"copier": disguised(program(0)), "mate": program(1)}
     handed = [
         submission(
@@ -90,15 +92,16 @@ def test_a_pair_is_shown_side_by_side_a_group_is_not_and_no_student_hears_of_it(
         )
         for name, text in code.items()
     ]
-    server = review(make_book(tmp_path, map(result, code), handed))
-    page = visit(server.url)
+    url = address(make_book(tmp_path, map(result, code), handed))
+    page = visit(url)
     page.get_by_role("link", name="Similar work").click()
     expect(page.locator("#pairs a")).to_have_text(["copier and s0"])
     page.locator("#pairs a").click()
     left, right = (page.locator(".listing").nth(side).locator("mark").last for side in (0, 1))
     expect(left).to_have_text(code["copier"].split("\n")[-1])
     expect(right).to_have_text(code["s0"].split("\n")[-1])
-    server.stop()
+    with Gradebook(tmp_path) as book:
+        publish(book)
     assert "copier" not in (tmp_path / "reports/s0.html").read_text("utf-8")
     assert {
         each["score"] for each in json.loads((tmp_path / "results.json").read_bytes())["submissions"]

@@ -1,4 +1,4 @@
-"""Marking in a browser, against the real command."""
+"""Marking in a browser, against a real server."""
 
 import json
 import shutil
@@ -45,8 +45,8 @@ def test_a_question_is_marked_from_the_keyboard_and_every_file_follows(folder, r
     assert "&lt;b&gt;example" in (folder / "reports/bob.html").read_text(encoding="utf-8")
 
 
-def test_keys_pressed_while_a_page_turns_go_to_the_next_page(folder, review, visit):
-    page = start_marking(visit(review(folder).url))
+def test_keys_pressed_while_a_page_turns_go_to_the_next_page(folder, address, visit):
+    page = start_marking(visit(address(folder)))
     held = []
     page.route("**/questions/**", lambda route: held.append(route), times=1)
     press(page, "j", "2", "c", *"fizz 1", "Escape", "p", "3")
@@ -89,9 +89,9 @@ def test_an_override_needs_a_reason_is_in_the_history_and_can_be_lifted(tmp_path
     assert published(folder) == {"ann": 2, "bob": 7}
 
 
-def test_two_markers_at_once_see_their_conflict_and_neither_is_overwritten(folder, review, visit):
-    ada = start_marking(visit(review(folder, "--marker", "Ada").url))
-    grace = start_marking(visit(review(folder, "--marker", "Grace").url))
+def test_two_markers_at_once_see_their_conflict_and_neither_is_overwritten(folder, address, visit):
+    ada = start_marking(visit(address(folder, "Ada")))
+    grace = start_marking(visit(address(folder, "Grace")))
     press(ada, "f", "Enter")
     at(ada, "bob")
     grace.fill("[name=comment]", "Too short.")
@@ -107,12 +107,12 @@ def test_two_markers_at_once_see_their_conflict_and_neither_is_overwritten(folde
     assert [mark.points for mark in marking(folder, "ann").marks] == [3]
 
 
-def test_marks_made_apart_are_merged_and_a_conflict_is_kept(folder, tmp_path, review, visit):
+def test_marks_made_apart_are_merged_and_a_conflict_is_kept(folder, tmp_path, address, visit):
     copy = shutil.copytree(folder, tmp_path / "copy")
-    there = start_marking(visit(review(copy, "--marker", "Grace").url))
+    there = start_marking(visit(address(copy, "Grace")))
     press(there, "z", "Enter", "f", "Enter")
     at(there, "dan")
-    here = start_marking(visit(review(folder, "--marker", "Ada").url))
+    here = start_marking(visit(address(folder, "Ada")))
     press(here, "f", "Enter")
     at(here, "bob")
 
@@ -146,15 +146,15 @@ def test_typed_text_outlives_a_page_turn_a_reload_and_a_killed_server(folder, re
     assert (mark.points, mark.ticks, mark.comment) == (3, (0,), "第一行\nSecond line")
 
 
-def test_an_answer_that_changes_while_it_is_being_marked_comes_back(folder, review, visit):
-    page = start_marking(visit(review(folder).url))
+def test_an_answer_that_changes_while_it_is_being_marked_comes_back(folder, address, visit):
+    page = start_marking(visit(address(folder)))
     make_book(folder, [result("ann", why="Something else.")], [submission("ann", b"x = 2\n")])
     press(page, "f", "Enter")
     expect(page.locator("#mark")).to_contain_text("The answer has changed")
     expect(page.locator("#answer")).to_have_text("Something else.")
 
 
-def test_anonymous_marking_gives_no_name_away(tmp_path, review, visit):
+def test_anonymous_marking_gives_no_name_away(tmp_path, address, visit):
     names = ["Abara", "Bexley", "Corvin", "Dunmore", "Elstow", "Fenwick"]
     handed = [
         submission(
@@ -166,7 +166,7 @@ def test_anonymous_marking_gives_no_name_away(tmp_path, review, visit):
         for name in names
     ]
     results = [result(name.lower(), why=f"Answer {index}, by {name}") for index, name in enumerate(names)]
-    page = visit(review(make_book(tmp_path, results, handed), "--anonymous").url)
+    page = visit(address(make_book(tmp_path, results, handed), anonymous=True))
     seen, order = [page.content()], []
     press(page, "1")
     for number in range(1, len(names) + 1):
@@ -195,12 +195,12 @@ def listener():
             self.end_headers()
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}", heard
         server.shutdown()
 
 
-def test_nothing_in_an_answer_or_a_notebook_can_run_or_fetch(tmp_path, review, visit, listener):
+def test_nothing_in_an_answer_or_a_notebook_can_run_or_fetch(tmp_path, address, visit, listener):
     url, heard = listener
     script = f"document.title='ran';new Image().src='{url}/script'"
     svg = f'<svg xmlns="http://www.w3.org/2000/svg" onload="{script}"><image href="{url}/svg"/></svg>'
@@ -218,7 +218,7 @@ def test_nothing_in_an_answer_or_a_notebook_can_run_or_fetch(tmp_path, review, v
         {"output_type": "display_data", "metadata": {}, "data": b} for b in bundles
     ]
     handed = submission("ann", json.dumps(saved).encode(), "work.ipynb", name=html)
-    page = visit(review(make_book(tmp_path, [result("ann", why=text)], [handed])).url)
+    page = visit(address(make_book(tmp_path, [result("ann", why=text)], [handed])))
     blocked = []  # the browser's policy is the second line of defence: it must find nothing to block
     page.context.on("console", lambda message: blocked.append(message.text))
 

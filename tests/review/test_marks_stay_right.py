@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 from books import ASSIGNMENT, WHY, make_book, result, submission
-from marking import at, marking, press, published, start_marking
+from marking import at, marking, press, start_marking
 from playwright.sync_api import expect
 from support import Markdown, notebook
 
@@ -53,15 +53,20 @@ def with_picture(student, width):
     return submission(student, json.dumps(cells).encode(), "work.ipynb")
 
 
+def scores(folder):
+    with Gradebook(folder) as book:
+        return {each.student: each.score for each in book.standings()}
+
+
 def open_student(page, name):
     page.locator("#students").get_by_role("link", name=name).click()
     at(page, name)
     return page
 
 
-def test_marks_follow_their_ticks_and_a_page_with_the_old_rubric_cannot_save(folder, review, visit):
-    server = review(folder)
-    page = start_marking(visit(server.url))
+def test_marks_follow_their_ticks_and_a_page_with_the_old_rubric_cannot_save(folder, address, visit):
+    url = address(folder)
+    page = start_marking(visit(url))
     press(page, "1", "Enter")
     at(page, "bob")
     rubric = (RubricItem(2.0, "gives an example"), RubricItem(2.0, "names the outliers' pull"))
@@ -77,10 +82,10 @@ def test_marks_follow_their_ticks_and_a_page_with_the_old_rubric_cannot_save(fol
     assert marking(folder, "bob").marks == ()
 
 
-def test_a_replaced_image_is_flagged_and_both_are_shown(tmp_path, review, visit):
+def test_a_replaced_image_is_flagged_and_both_are_shown(tmp_path, address, visit):
     give(make_book(tmp_path, [result("ann", why=PASTED)], [with_picture("ann", 20)]), "ann", 4)
     make_book(tmp_path, [result("ann", why=PASTED)], [with_picture("ann", 30)])
-    page = start_marking(visit(review(tmp_path).url))
+    page = start_marking(visit(address(tmp_path)))
     expect(page.locator(".changed")).to_contain_text("The answer has changed")
     expect(page.locator("#answer img")).to_have_js_property("naturalWidth", 30)
     expect(page.locator(".difference img")).to_have_js_property("naturalWidth", 20)
@@ -88,11 +93,11 @@ def test_a_replaced_image_is_flagged_and_both_are_shown(tmp_path, review, visit)
 
 @pytest.mark.parametrize("twice", ["click", "Enter"])
 @pytest.mark.parametrize("pause", ["none", "until the page has turned"])
-def test_saving_twice_in_a_row_saves_once(folder, review, visit, twice, pause):
+def test_saving_twice_in_a_row_saves_once(folder, address, visit, twice, pause):
     unseen = marking(folder, "bob").version
     give(folder, "bob", 1, version=unseen)
     give(folder, "bob", 3, by="Lee", version=unseen)
-    page = start_marking(visit(review(folder).url))
+    page = start_marking(visit(address(folder)))
     page.evaluate("performance.now = () => 0")  # however slow this machine is, the two come close together
     press(page, "f")
     for count in (1, 2):
@@ -103,16 +108,15 @@ def test_saving_twice_in_a_row_saves_once(folder, review, visit, twice, pause):
         if pause != "none":
             at(page, "bob")
     at(page, "bob")
-    page.evaluate("delete performance.now; fetch(location.href).then(() => 0)")
+    page.evaluate("performance.now = () => 900; fetch(location.href).then(() => 0)")
     assert [[each.points for each in marking(folder, name).marks] for name in ("ann", "bob")] == [[4], [1, 3]]
-    page.wait_for_timeout(900)
     press(page, "Enter")
     at(page, "cat")
 
 
-def test_a_decimal_comma_is_read_and_a_lifted_override_takes_its_comment(tmp_path, review, visit):
-    server = review(make_book(tmp_path, [result("ann")]))
-    page = open_student(visit(server.url), "ann")
+def test_a_decimal_comma_is_read_and_a_lifted_override_takes_its_comment(tmp_path, address, visit):
+    url = address(make_book(tmp_path, [result("ann")]))
+    page = open_student(visit(url), "ann")
     total = page.locator("#total")
     total.locator("summary").click()
     total.get_by_label("Points").press_sequentially("2,5")
@@ -141,7 +145,7 @@ def test_the_markers_name_and_the_anonymous_tick_outlive_a_restart(folder, revie
     expect(page.get_by_label("Anonymous")).to_be_checked()
 
 
-def test_anonymous_marking_hides_every_form_of_a_name_and_harms_no_answer(tmp_path, review, visit):
+def test_anonymous_marking_hides_every_form_of_a_name_and_harms_no_answer(tmp_path, address, visit):
     answer = "It will be low. Low bias will do. See HW4-WillLow.pdf, by 王 小明, b11901001."
     folder = make_book(
         tmp_path, [result("s1", why=answer), result("s2")], [submission("s1", name="Will Low")]
@@ -151,7 +155,7 @@ def test_anonymous_marking_hides_every_form_of_a_name_and_harms_no_answer(tmp_pa
     give(folder, "s1", 1, comment="Well done, Will.")
     give(folder, "s2", 1, comment="Be brief.")
     make_book(folder, [result("s1", why=f"{answer} More.")], [submission("s1", b"y = 2", name="Will Low")])
-    page = visit(review(folder, "--anonymous").url)
+    page = visit(address(folder, anonymous=True))
     press(page, "1")
     expect(page.locator("#answer")).to_have_text(
         "It will be low. Low bias will do. See HW4-███.pdf, by ███, ███. More."
@@ -170,25 +174,25 @@ def test_anonymous_marking_hides_every_form_of_a_name_and_harms_no_answer(tmp_pa
     assert marking(folder, "s1").comment == "Well done, Will. Better."
 
 
-def test_a_student_is_found_by_name_in_any_order_and_by_number(folder, review, visit):
+def test_a_student_is_found_by_name_in_any_order_and_by_number(folder, address, visit):
     with Gradebook(folder) as book:
         set_names(book, {"ann": "Quill, Mára", "bob": "王小明"})
         set_roster_ids(book, {"ann": ["S0040117"]})
-    page = visit(review(folder).url)
+    page = visit(address(folder))
     for query, name in {"Mara Quill": "Quill, Mára", "王 小明": "王小明", "s0040117": "Quill, Mára"}.items():
         page.get_by_label("Find a student").fill(query)
         page.get_by_label("Find a student").press("Enter")
         expect(page.locator("#students td a")).to_have_text([name])
 
 
-def test_a_students_page_has_the_code_the_image_the_difference_and_the_report(tmp_path, review, visit):
+def test_a_students_page_has_the_code_the_image_the_difference_and_the_report(tmp_path, address, visit):
     def graded(answer, width):
         made = failing("ann", code=CODE, hint="Sort first.")
         made = replace(made, exercises=(*made.exercises[:2], result("ann", why=answer).exercises[2]))
         return make_book(tmp_path, [made], [with_picture("ann", width)])
 
     give(graded("The mean is robust.", 20), "ann", 1)
-    page = open_student(visit(review(graded(f"The mean is fragile. {PASTED}", 30)).url), "ann")
+    page = open_student(visit(address(graded(f"The mean is fragile. {PASTED}", 30))), "ann")
     expect(page.locator("[data-item=median]")).to_contain_text("return xs[len(xs) // 2]")
     expect(page.locator("[data-item=why] img")).to_have_js_property("naturalWidth", 30)
     expect(page.locator(".difference del")).to_have_text("robust")
@@ -199,8 +203,8 @@ def test_a_students_page_has_the_code_the_image_the_difference_and_the_report(tm
     assert "Sort first." in page.content()
 
 
-def test_markers_who_save_at_once_are_dealt_different_answers_even_under_one_name(folder, review, visit):
-    url = review(folder).url
+def test_markers_who_save_at_once_are_dealt_different_answers_even_under_one_name(folder, address, visit):
+    url = address(folder)
     first, second = start_marking(visit(url), "ann"), start_marking(visit(url), "bob")
     save = """points => {
         const body = new URLSearchParams(new FormData(document.forms.mark));
@@ -214,8 +218,8 @@ def test_markers_who_save_at_once_are_dealt_different_answers_even_under_one_nam
     expect(first.locator("#colleague")).to_contain_text("has this answer open too")
 
 
-def test_equal_marks_do_not_disagree_and_the_history_has_a_rivals_points(folder, review, visit):
-    page = start_marking(visit(review(folder, "--marker", "Grace").url))
+def test_equal_marks_do_not_disagree_and_the_history_has_a_rivals_points(folder, address, visit):
+    page = start_marking(visit(address(folder, "Grace")))
     give(folder, "ann", 4, comment="Good.")
     press(page, "f", "c", *"Clear.", "Control+Enter")
     at(page, "bob")
@@ -227,25 +231,24 @@ def test_equal_marks_do_not_disagree_and_the_history_has_a_rivals_points(folder,
     expect(page.locator("#history tr", has_text="Grace")).to_contain_text("gave 3 without seeing")
 
 
-def test_equal_answers_are_marked_together_unless_the_marker_declines(tmp_path, review, visit):
+def test_equal_answers_are_marked_together_unless_the_marker_declines(tmp_path, address, visit):
     answers = {"ann": "One outlier.", "bob": "See above.", "cat": "One\noutlier. ", "dan": "See above."}
-    server = review(make_book(tmp_path, [result(name, why=text) for name, text in answers.items()]))
-    page = start_marking(visit(server.url))
+    url = address(make_book(tmp_path, [result(name, why=text) for name, text in answers.items()]))
+    page = start_marking(visit(url))
     expect(page.locator("#mark")).to_contain_text("Give the same to 1 other")
     press(page, "f", "Enter")
     at(page, "bob")
     press(page, "e", "2", "Enter")
     at(page, "dan")
-    server.stop()
-    assert published(tmp_path) == {"ann": 10, "bob": 7, "cat": 10, "dan": 6}
+    assert scores(tmp_path) == {"ann": 10, "bob": 7, "cat": 10, "dan": 6}
 
 
-def test_all_whom_one_cause_stopped_are_scored_in_one_save(tmp_path, review, visit):
+def test_all_whom_one_cause_stopped_are_scored_in_one_save(tmp_path, address, visit):
     causes = {"ann": "torch is not installed.", "bob": "torch is not installed.", "cat": "The disk was full."}
-    server = review(
+    url = address(
         make_book(tmp_path, [failing(name, score=None, obstacle=text) for name, text in causes.items()])
     )
-    page = visit(server.url)
+    page = visit(url)
     page.get_by_role("link", name="2 students could not be graded").click()
     expect(page.locator("#cause")).to_have_text("torch is not installed.")
     page.get_by_label("median").fill("3,5")
@@ -254,13 +257,12 @@ def test_all_whom_one_cause_stopped_are_scored_in_one_save(tmp_path, review, vis
     expect(page.locator("#doubts p")).to_have_text(
         ["1 student could not be graded on median: The disk was full."]
     )
-    server.stop()
-    assert published(tmp_path) == {"ann": 5.5, "bob": 5.5, "cat": None}
+    assert scores(tmp_path) == {"ann": 5.5, "bob": 5.5, "cat": None}
 
 
-def test_a_comment_on_a_line_is_at_that_line_in_the_report(tmp_path, review, visit):
+def test_a_comment_on_a_line_is_at_that_line_in_the_report(tmp_path, address, visit):
     handed = submission("ann", notebook("import math", CODE), "work.ipynb", {"tools.py": b"LIMIT = 3\n"})
-    page = open_student(visit(review(make_book(tmp_path, [result("ann")], [handed])).url), "ann")
+    page = open_student(visit(address(make_book(tmp_path, [result("ann")], [handed]))), "ann")
     report = page.url + "/report"
     press(page, "l")
     for code, text in {"return xs": "Sort <b>first</b>.", "LIMIT": "Unused."}.items():

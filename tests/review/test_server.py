@@ -6,14 +6,16 @@ import subprocess
 import sys
 from http.client import HTTPConnection
 from urllib.parse import urlencode, urlsplit
+from urllib.request import urlopen
 
 import psutil
 import pytest
-from books import make_book, result
+from books import ASSIGNMENT, make_book, result, submission
 from classroom import ASCII_LOCALE
-from support import grader
+from support import grader, notebook
 
 from grader.gradebook.book import Gradebook
+from grader.review.anonymity import alias
 
 
 @pytest.fixture
@@ -42,14 +44,14 @@ def test_only_the_token_opens_the_page_and_only_on_loopback(folder, review):
     cookie, *attributes = sign_in(server).split("; ")
     assert {"HttpOnly", "SameSite=Strict"} <= set(attributes)
     answer = ask(server, "/questions/why/", Cookie=cookie).headers["Location"]
-    notebook = f"/students/{answer.rpartition('/')[2]}/notebook"
-    for path in ("/", answer, notebook, "/review.js"):
+    frame = f"/students/{answer.rpartition('/')[2]}/notebook"
+    for path in ("/", answer, frame, "/review.js"):
         assert ask(server, path).status == 403
         assert ask(server, f"{path}?token=%E9%8C%AF").status == 403
         assert ask(server, path, Cookie=cookie[:-1]).status == 403
-        assert ask(server, path, Cookie=cookie, Host="rebound.example").status == 400
+        assert ask(server, path, Cookie=cookie, Host="rebound.example").status == 403
         assert "default-src 'none'" in ask(server, path, Cookie=cookie).headers["Content-Security-Policy"]
-    assert ask(server, notebook, Cookie=cookie).headers["Content-Security-Policy"].startswith("sandbox;")
+    assert ask(server, frame, Cookie=cookie).headers["Content-Security-Policy"].startswith("sandbox;")
     for path in ("/gradebook.sqlite", "/students/ann", "/questions/mean/", answer.replace("why", "mean")):
         assert ask(server, path, Cookie=cookie).status == 404
 
@@ -113,8 +115,18 @@ def test_a_missing_extra_is_named(folder):
     assert b'pip install ".[review]"' in done.stderr
 
 
-def test_a_markers_name_in_any_script_works_in_an_ascii_locale(folder, review, monkeypatch):
+def test_a_markers_name_in_any_script_works_in_an_ascii_locale_and_anonymous_is_for_all(
+    folder, review, monkeypatch
+):
     for name, value in ASCII_LOCALE.items():
         monkeypatch.setenv(name, value)
-    server = review(folder, "--marker", "王老師")
-    assert "王老師" in ask(server, "/", Cookie=sign_in(server).partition(";")[0]).text
+    server = review(folder, "--marker", "王老師", "--anonymous")
+    page = ask(server, "/", Cookie=sign_in(server).partition(";")[0]).text
+    assert ("王老師" in page, "<bdi>Student " in page, "<bdi>ann" in page) == (True, True, False)
+
+
+def test_code_with_half_a_surrogate_pair_is_shown(tmp_path, address):
+    handed = submission("ann", notebook("x = 1  # \ud83d"), "work.ipynb")
+    url = address(make_book(tmp_path, [result("ann")], [handed]))
+    with urlopen(url.replace("/?", f"/students/{alias(ASSIGNMENT.secret, 'ann')}/code?")) as page:
+        assert b"x = 1  # ?" in page.read()

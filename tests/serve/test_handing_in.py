@@ -4,26 +4,30 @@ import csv
 import io
 import json
 import zipfile
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import chdir, closing
 from datetime import UTC, datetime, timedelta
 from hashlib import sha256
+from http.client import HTTPConnection
 
 import psutil
 import pytest
+import requests
 import tiny
 from classroom import answers, results, scores
 from lms_servers import TOKEN, Canvas, Moodle, Seat
-from serving import eventually, is_alive, serving
+from serving import NAMES, eventually, is_alive, serving
 from support import grader, notebook, write
 
+from grader.cli.main import main
 from grader.course.topic import Course
 from grader.gradebook.attempts import attempts, work
 from grader.gradebook.book import Gradebook
 from grader.intake.submission import Work
 from grader.judge.judge import Judge
 from grader.selfcheck.submit import start
+from grader.site.hiding import for_student
 from grader.site.invite import invite
-from grader.site.judges import for_student
 
 RUNAWAY = notebook("def mean(xs):\n    while True: pass", "def spread(xs):\n    return max(xs) - min(xs)")
 SLOW = notebook(
@@ -36,6 +40,26 @@ SLOW = notebook(
 def site(make_course):
     with serving(make_course("attempts = 8")) as server:
         yield server
+
+
+@pytest.fixture
+def set_due(site):
+    """Edits the topic's settings, and waits until a student is shown the words `shown`."""
+
+    def edit(settings, shown):
+        write(site.folder, {"solutions/averages/topic.toml": f"seconds = 0.5\nattempts = 8\n{settings}"})
+        session = site.session("max")
+        eventually(lambda: shown in session.get(f"{site.url}/topics/averages/").text)
+
+    yield lambda due, shown, more="": edit(f"late_penalty = 10\ndue = {due.isoformat()}\n{more}", shown)
+    site.session("mo").post(f"{site.url}/staff/averages/publish")
+    edit("", "No deadline")
+
+
+def run(folder, *arguments):
+    """A command in this process, which is not the site's."""
+    with chdir(folder):
+        return main(arguments)
 
 
 def by_name(answer):
@@ -152,57 +176,62 @@ def test_attempts_run_out(site):
     assert site.feedback("hal", 8)["status"] == "unreadable"
 
 
-def test_the_other_commands_work_on_the_folder_while_it_is_served(site):
+def test_the_other_commands_work_on_the_folder_while_it_is_served(site, capsys):
     site.hand_in("flo", answers())
     site.graded_standing("flo")
-    done = grader("grade", "averages", "--out", "graded/averages", "--no-lines", cwd=site.folder)
-    assert done.returncode in (0, 1) and "Another" not in done.stderr
-    grader("term", "graded", cwd=site.folder)
+    second_site = ThreadPoolExecutor().submit(grader, "serve", "graded", "--port", "0", cwd=site.folder)
+    status = run(site.folder, "grade", "averages", "--out", "graded/averages", "--no-lines")
+    assert status in (0, 1) and "Another" not in capsys.readouterr().err
+    run(site.folder, "term", "graded")
     with (site.graded / "term.csv").open(encoding="utf-8-sig") as file:
         term = {row["student"]: row["averages"] for row in csv.DictReader(file)}
-    assert (len(term), term["flo"], term["gus"]) == (8, "7", "0")
+    assert (len(term), term["flo"], term["gus"]) == (len(NAMES), "7", "0")
     canvas = "Student,ID,SIS Login ID,Section,averages (9)\nPoints Possible,,,,11\nFlo Finn,77,flo,A,\n"
     write(site.folder, {"canvas.csv": canvas})
-    grader(
-        "export", "canvas", "graded/averages", "--roster", "canvas.csv", "--out", "up.csv", cwd=site.folder
-    )
+    run(site.folder, "export", "canvas", "graded/averages", "--roster", "canvas.csv", "--out", "up.csv")
     assert (site.folder / "up.csv").read_text("utf-8-sig").split()[-1].endswith(",7")
 
-    assert grader("backup", "graded", "--out", "copy", cwd=site.folder).returncode == 0
+    assert run(site.folder, "backup", "graded", "--out", "copy") == 0
     with serving(site.folder, graded="copy") as restored:
         assert restored.feedback("flo", site.hand_in("flo", answers())["receipt"]["number"] - 1)["score"] == 6
-    assert "Another 'grader serve'" in grader("serve", "graded", "--port", "0", cwd=site.folder).stderr
+    assert "Another 'grader serve'" in second_site.result().stderr
 
 
 def test_an_attempt_is_dated_when_it_arrives_however_long_it_waits(site):
     site.hand_in("ann", answers())
-    with Gradebook(site.graded / "averages") as book, ThreadPoolExecutor() as pool:
+    url, files = f"{site.url}/api/topics/averages/submissions", {"file": ("hw.ipynb", answers(padding="new"))}
+    sent = requests.Request("POST", url, {"Authorization": f"Bearer {site.tokens['ann']}"}, files).prepare()
+    connection = HTTPConnection(site.url.removeprefix("http://"))
+    with Gradebook(site.graded / "averages") as book, closing(connection):
         with book.db.transaction():  # as `grader grade` would
-            sent = pool.submit(site.post, "ann", answers(padding="new"))
-            assert not wait([sent], 3).done
+            connection.request("POST", sent.path_url, sent.body, sent.headers)
+            for _ in range(
+                3
+            ):  # by the time that it has answered later requests, the server has read that one
+                assert site.session().get(site.url).ok
             released = datetime.now(UTC)
-        arrived = datetime.fromisoformat(sent.result().json()["receipt"]["arrived"])
+        arrived = datetime.fromisoformat(json.load(connection.getresponse())["receipt"]["arrived"])
         assert book.standing("ann").submitted == attempts(book, "ann")[-1].received == arrived < released
 
 
-def test_submit_sends_the_modules_and_asks_again_once_it_would_be_late(make_course, monkeypatch, capsys):
-    with serving(make_course("due = 2001-01-01T00:00:00Z")) as site:
-        files = {
-            "hw.ipynb": notebook("from stats import mean"),
-            "stats.py": "def mean(xs): return sum(xs) / 5",
-        }
-        monkeypatch.chdir(write(site.folder / "home", files))
-        links = iter([site.link("ann"), site.link("ann") + "0"])
-        monkeypatch.setattr("getpass.getpass", lambda prompt: next(links))
-        submit = start({"topic": "averages", "lang": "en", "files": ["stats.py"], "messages": {}}, {})
-        for arguments, words in [
-            ([], ["Name the file"]),
-            (["hw.ipynb"], ["Attempt 1 is stored", "stats.py  SHA-256", "It is late", "✓ mean"]),
-            (["hw.ipynb"], ["The deadline has passed", "No receipt: You are not signed in"]),
-        ]:
-            submit(*arguments)
-            said = capsys.readouterr().out
-            assert all(each in said for each in words), said
+def test_submit_sends_the_modules_and_asks_again_once_it_would_be_late(site, set_due, monkeypatch, capsys):
+    set_due(datetime.now(UTC), "The deadline has passed")
+    files = {
+        "hw.ipynb": notebook("from stats import mean"),
+        "stats.py": "def mean(xs): return sum(xs) / 5",
+    }
+    monkeypatch.chdir(write(site.folder / "home", files))
+    links = iter([site.link("ivy"), site.link("ivy") + "0"])
+    monkeypatch.setattr("getpass.getpass", lambda prompt: next(links))
+    submit = start({"topic": "averages", "lang": "en", "files": ["stats.py"], "messages": {}}, {})
+    for arguments, words in [
+        ([], ["Name the file"]),
+        (["hw.ipynb"], ["Attempt 1 is stored", "stats.py  SHA-256", "It is late", "✓ mean"]),
+        (["hw.ipynb"], ["The deadline has passed", "No receipt: You are not signed in"]),
+    ]:
+        submit(*arguments)
+        said = capsys.readouterr().out
+        assert all(each in said for each in words), said
 
 
 @pytest.mark.parametrize("hidden_first", [True, False])
@@ -243,51 +272,45 @@ def test_one_students_endless_loops_hold_up_nobody(make_course):
     eventually(lambda: not any(map(is_alive, family)))
 
 
-def test_deadlines_extensions_closing_and_publishing(make_course):
+def test_deadlines_extensions_closing_and_publishing(site, set_due):
     now = datetime.now(UTC).replace(microsecond=0)
-    settings = "seconds = 0.5\nlate_penalty = 10\ndue = {}\n"
-    with serving(make_course(f"late_penalty = 10\ndue = {(now + timedelta(days=1)).isoformat()}")) as site:
-        mo, staff, bob = site.session("mo"), f"{site.url}/staff/averages", site.session("bob")
+    mo, staff, jo = site.session("mo"), f"{site.url}/staff/averages", site.session("jo")
+    set_due(now + timedelta(days=1), "Due ")
+    first = site.hand_in("bob", answers())
+    set_due(datetime.now(UTC), "The deadline has passed")
+    again = site.hand_in("bob", answers())
+    assert (again["lateness"]["days"], again["receipt"]["counts_from"]) == (0, first["receipt"]["arrived"])
+    assert site.hand_in("jo", answers())["score"] == 5.4
+    assert (site.graded_standing("bob").score, site.graded_standing("jo").score) == (7, 6.3)
 
-        def move(due, shown, more=""):
-            write(site.folder, {"solutions/averages/topic.toml": settings.format(due.isoformat()) + more})
-            eventually(lambda: shown in site.session("hal").get(f"{site.url}/topics/averages/").text)
+    def later(days):
+        return f"{now + timedelta(days):%Y-%m-%dT%H:%M}"
 
-        first = site.hand_in("ann", answers())
-        move(datetime.now(UTC), "The deadline has passed")
-        again = site.hand_in("ann", answers())
-        assert (again["lateness"]["days"], again["receipt"]["counts_from"]) == (
-            0,
-            first["receipt"]["arrived"],
-        )
-        assert site.hand_in("bob", answers())["score"] == 5.4
-        assert (site.graded_standing("ann").score, site.graded_standing("bob").score) == (7, 6.3)
+    for student, time, status in [
+        ("jo", later(2), 200),
+        ("kit", later(729), 200),
+        ("zed", later(2), 400),
+        ("lu", "soon", 400),
+        ("lu", "2001-01-01", 400),
+        ("lu", later(733), 400),
+        ("lu", "9999-12-31", 400),
+    ]:
+        assert mo.post(f"{staff}/extensions", {"student": student, "until": time}).status_code == status
+    assert site.graded_standing("jo").score == 7
+    run(site.folder, "grade", "averages", "--out", "graded/averages", "--no-lines")
+    run(site.folder, "term", "graded")
+    rows = (site.graded / "term.csv").read_text("utf-8-sig").splitlines()
+    assert rows[-4:-1] == ["jo,Jo Judd,7,63.64", "kit,Kit Kerr,,", "lu,Lu Lamb,0,0"]
 
-        until = f"{now + timedelta(days=2):%Y-%m-%dT%H:%M}"
-        for student, time, status in [
-            ("bob", until, 200),
-            ("cy", until, 200),
-            ("zed", until, 400),
-            ("di", "soon", 400),
-            ("di", "2001-01-01", 400),
-            ("di", "9999-12-31", 400),
-        ]:
-            assert mo.post(f"{staff}/extensions", {"student": student, "until": time}).status_code == status
-        assert site.graded_standing("bob").score == 7
-        grader("grade", "averages", "--out", "graded/averages", "--no-lines", cwd=site.folder)
-        grader("term", "graded", cwd=site.folder)
-        rows = (site.graded / "term.csv").read_text("utf-8-sig").splitlines()
-        assert rows[2:5] == ["bob,Bob Baker,7,63.64", "cy,Cy Cole,,", "di,Di Dunn,0,0"]
-
-        move(now, "is closed", f"closes = {now.isoformat()}")
-        assert (site.post("di", answers()).status_code, site.post("cy", answers()).ok) == (403, True)
-        marks = f"{site.url}/topics/averages/marks"
-        assert site.session("ann").get(marks).status_code == 404
-        mo.post(f"{staff}/publish", {"publish": ""})
-        assert "HIDDEN-TITLE" in site.session("ann").get(marks).text
-        assert (bob.get(marks).status_code, site.post("bob", answers()).ok) == (404, True)
-        mo.post(f"{staff}/extensions", {"student": "bob", "remove": ""})
-        assert (bob.get(marks).status_code, site.post("bob", answers()).ok) == (200, False)
+    set_due(now, "is closed", f"closes = {now.isoformat()}")
+    assert (site.post("lu", answers()).status_code, site.post("kit", answers()).ok) == (403, True)
+    marks = f"{site.url}/topics/averages/marks"
+    assert site.session("bob").get(marks).status_code == 404
+    mo.post(f"{staff}/publish", {"publish": ""})
+    assert "HIDDEN-TITLE" in site.session("bob").get(marks).text
+    assert (jo.get(marks).status_code, site.post("jo", answers()).ok) == (404, True)
+    mo.post(f"{staff}/extensions", {"student": "jo", "remove": ""})
+    assert (jo.get(marks).status_code, site.post("jo", answers()).ok) == (200, False)
 
 
 def test_a_mended_test_grades_everyone_again_and_a_broken_one_loses_no_work(make_course):
@@ -300,23 +323,33 @@ def test_a_mended_test_grades_everyone_again_and_a_broken_one_loses_no_work(make
         eventually(lambda: "test_averages.py" in mo.get(f"{site.url}/staff/").text)
         response = site.post("bob", answers())
         assert (response.status_code, "test_averages" in response.text) == (202, False)
+        mo.post(f"{site.url}/staff/averages/publish", {"publish": ""})
         path.write_text(tests.replace("points=2", "points=12"))
         assert site.feedback("bob", 1)["score"] == 16
+        assert site.graded_standing("ann").score == 7  # until the marks are withdrawn
+        mo.post(f"{site.url}/staff/averages/publish")
         eventually(lambda: site.graded_standing("ann").score == 17)
         with Gradebook(site.graded / "averages", readonly=True) as book:
             assert book.history("ann")[-1].why == "the topic changed"
             assert (len(attempts(book, "bob")), work(book, "bob").content) == (1, answers())
 
 
-@pytest.mark.parametrize("kind", [Canvas, Moodle])
-def test_grades_from_the_site_are_pushed_to_an_lms(make_course, kind):
+def test_grades_from_the_site_are_pushed_to_an_lms(make_course, monkeypatch, capsys):
     folder = make_course()
     write(folder, {"roster.csv": "Name,Email\nMara Quill,s4@example.edu\n"})
     invite(folder / "graded", folder / "roster.csv", folder / "links.csv")
-    with serving(folder) as site, kind([Seat(4, "Mara Quill"), Seat(5, "Ida Renn")]).running() as lms:
+    with serving(folder) as site:
         site.hand_in("s4@example.edu", answers())
         site.graded_standing("s4@example.edu")
-        for command in (["pull", lms.page, "--out"], ["grade", "averages", "--out"], ["push", "--yes"]):
-            done = grader(*command, "graded/averages", cwd=folder, env={kind.variable: TOKEN})
-        assert lms.seats[4].grade and len(lms.seats[4].feedback) == 1, done.stdout + done.stderr
-        assert lms.seats[5].grade is None
+        run(folder, "backup", "graded", "--out", "copy")
+        for kind, out in {Canvas: "graded/averages", Moodle: "copy/averages"}.items():
+            monkeypatch.setenv(kind.variable, TOKEN)
+            with kind([Seat(4, "Mara Quill"), Seat(5, "Ida Renn")]).running() as lms:
+                for command in (
+                    ["pull", lms.page, "--out"],
+                    ["grade", "averages", "--out"],
+                    ["push", "--yes"],
+                ):
+                    run(folder, *command, out)
+                assert lms.seats[4].grade and len(lms.seats[4].feedback) == 1, capsys.readouterr()
+                assert lms.seats[5].grade is None

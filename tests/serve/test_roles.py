@@ -18,7 +18,6 @@ from grader.site.served import Options
 
 ANYONE = {
     "GET /": 200,
-    "GET /site.css": 200,
     "GET /review.css": 200,
     "GET /signin/<token>": 401,  # with the revoked link
     "POST /signin/<token>": 401,

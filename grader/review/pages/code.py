@@ -10,7 +10,7 @@ from grader.errors import Unreadable
 from grader.gradebook import marking
 from grader.gradebook.attempts import attempts, work
 from grader.gradebook.standing import Excerpt, Mark
-from grader.review.context import state, typed, view
+from grader.review.context import typed, view
 from grader.review.sources import code_blocks
 
 pages = Blueprint("code", __name__, url_prefix="/students/<alias>/code")
@@ -56,7 +56,6 @@ def comment(alias: str) -> ResponseReturnValue:
     marking.comment_on_line(
         view().book, standing.student, excerpt, line, text, by=view().marker.name, replaces=typed("replaces")
     )
-    state().publisher.wake()
     return redirect(url_for(".show", alias=alias), 303)
 
 

@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from grader.errors import GradewellError
 from grader.gradebook import marking
-from grader.review.context import state, typed, typed_points, view
+from grader.review.context import typed, typed_points, view
 
 pages = Blueprint("obstacles", __name__, url_prefix="/obstacles")
 
@@ -39,7 +39,6 @@ def settle(key: str) -> ResponseReturnValue:
     marking.override_obstacle(
         view().book, cause, points, by=view().marker.name, reason=typed("reason"), comment=typed("comment")
     )
-    state().publisher.wake()
     return redirect(url_for("students.home"), 303)
 
 

@@ -17,16 +17,10 @@ from grader.review.view import neighbours
 pages = Blueprint("questions", __name__, url_prefix="/questions/<question>")
 
 
-@pages.before_request
-def check_question() -> None:
-    if (request.view_args or {})["question"] not in _questions():
-        abort(404, "This topic has no such written answer.")
-
-
 @pages.get("/")
 def next_answer(question: str) -> ResponseReturnValue:
     """The next answer that waits, preferably one that nobody has open; once none waits, the first of all."""
-    queue = view().queue(question)
+    queue = view().queue(_question(question).name)
     after = view().standing(request.args["after"]).student if "after" in request.args else None
     waiting = queue.waiting_after(after)
     dealt = state().open_answers.deal(view().marker, question, waiting)
@@ -40,9 +34,9 @@ def answer(question: str, alias: str) -> ResponseReturnValue:
     student, item, queue = standing.student, _item(standing, question), view().queue(question)
     return render_template(
         "review/answer.html",
-        question=_questions()[question],
+        question=_question(question),
         rubric_version=_rubric_version(question),
-        next_question=neighbours(list(_questions()), question)[1],
+        next_question=neighbours([each.name for each in view().book.assignment.questions], question)[1],
         standing=standing,
         item=item,
         answer=shown_answer(view(), student, item),
@@ -73,7 +67,6 @@ def mark(question: str, alias: str) -> ResponseReturnValue:
         comment=view().with_names(typed("comment"), standing.student, [_item(standing, question).comment]),
         together="together" in request.form,
     )
-    state().publisher.wake()
     if saved.state is not State.MARKED:  # another mark or a new answer came in meanwhile
         return _turn_to(question, standing.student)
     waiting = view().queue(question).waiting_after(standing.student)
@@ -81,12 +74,13 @@ def mark(question: str, alias: str) -> ResponseReturnValue:
     return _turn_to(question, dealt.student if dealt else None)
 
 
-def _questions() -> dict[str, Question]:
-    return {question.name: question for question in view().book.assignment.questions}
+def _question(name: str) -> Question:
+    found = next((each for each in view().book.assignment.questions if each.name == name), None)
+    return found or abort(404, "This topic has no such written answer.")
 
 
 def _rubric_version(question: str) -> str:
-    return sha256(encode(_questions()[question].rubric).encode()).hexdigest()[:16]
+    return sha256(encode(_question(question).rubric).encode()).hexdigest()[:16]
 
 
 def _item(standing: Standing, question: str) -> Item:

@@ -10,7 +10,7 @@ from grader.gradebook import marking
 from grader.gradebook.attempts import work
 from grader.reports.publish import publish_reports, report_path
 from grader.review.answers import shown_answer, shown_result
-from grader.review.context import state, typed, typed_points, view
+from grader.review.context import typed, typed_points, view
 from grader.review.view import neighbours
 
 pages = Blueprint("students", __name__)
@@ -69,7 +69,6 @@ def override(alias: str) -> ResponseReturnValue:
         comment=view().with_names(typed("comment"), standing.student, shown),
         together="together" in request.form,
     )
-    state().publisher.wake()
     return redirect(url_for(".student", alias=alias), 303)
 
 

@@ -6,14 +6,15 @@ from typing import Any
 
 from authlib.common.errors import AuthlibBaseError
 from authlib.integrations.flask_client import OAuth
-from flask import Blueprint, Flask, abort, make_response, redirect, url_for
+from flask import Blueprint, Flask, abort, url_for
 from flask.typing import ResponseReturnValue
 from joserfc.errors import JoseError
 from requests import RequestException
 from werkzeug.exceptions import Unauthorized
 
 from grader.i18n import _
-from grader.site.access import set_session
+from grader.review.app import refuse
+from grader.site.access import sign_in
 from grader.site.course import site
 from grader.site.people import Member
 
@@ -46,14 +47,14 @@ def offer(app: Flask, issuer: str, client: str, secret: str, claim: str) -> None
         if claim not in claims and claims:  # some providers keep all but the subject out of the ID token
             more = provider.userinfo(token=token)
             claims = more if more.get("sub") == claims["sub"] else {}
-        return set_session(make_response(redirect(url_for("signin.home"), 303)), _member(claims, claim))
+        return sign_in(_member(claims, claim))
 
-    def refuse(error: Exception) -> ResponseReturnValue:
+    def give_up(error: Exception) -> ResponseReturnValue:
         logging.getLogger("grader").warning("A sign-in through %s failed: %r", issuer, error)
-        return app.handle_http_exception(Unauthorized(_("Signing in did not work. Please try again.")))
+        return refuse(Unauthorized(_("Signing in did not work. Please try again.")))
 
     for kind in (AuthlibBaseError, JoseError, RequestException):
-        pages.register_error_handler(kind, refuse)
+        pages.register_error_handler(kind, give_up)
     app.register_blueprint(pages)
 
 

@@ -1,10 +1,10 @@
-"""The front door: personal links, signing out, and the stylesheet."""
+"""The front door: personal links, and signing out."""
 
-from flask import Blueprint, Response, abort, g, make_response, redirect, render_template, request, url_for
+from flask import Blueprint, abort, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.i18n import _
-from grader.site.access import set_session
+from grader.site.access import sign_in
 from grader.site.course import site
 from grader.site.people import Key
 
@@ -26,14 +26,9 @@ def by_link(token: str) -> ResponseReturnValue:
     # Or a classmate could send their own link, and have the next hand-in land in their account.
     if g.member and g.member.student != member.student and request.method != "POST":
         return render_template("site/welcome.html", other=member)
-    return set_session(make_response(redirect(url_for(".home"), 303)), member)
+    return sign_in(member)
 
 
 @pages.post("/signout")
 def out() -> ResponseReturnValue:
-    return set_session(make_response(redirect(url_for(".home"), 303)), None)
-
-
-@pages.get("/site.css")
-def style() -> Response:
-    return Response(render_template("site/site.css"), mimetype="text/css")
+    return sign_in(None)

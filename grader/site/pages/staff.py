@@ -1,6 +1,6 @@
 """The staff's pages: publishing, extensions, regrade requests and the class's mistakes."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from flask import Blueprint, abort, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -14,6 +14,7 @@ from grader.site.served import ServedTopic
 
 pages = Blueprint("staff", __name__, url_prefix="/staff")
 _LONGEST_ANSWER = 20_000
+_TWO_YEARS = timedelta(days=731)
 
 
 @pages.get("/")
@@ -27,7 +28,7 @@ def topic() -> ResponseReturnValue:
     return render_template(
         "site/staff_topic.html",
         counts=_counts(served()),
-        students={each.student: each for each in site().people.members() if not each.staff},
+        students=site().people.students(),
         regrades=sorted(asked, key=lambda each: bool(each.answer)),
         longest=_LONGEST_ANSWER,
     )
@@ -45,13 +46,13 @@ def extend() -> ResponseReturnValue:
     if policy is None:
         abort(409, "This topic has no deadline. Set due in its topic.toml.")
     if "remove" not in request.form:
-        if student not in [each.student for each in site().people.members() if not each.staff]:
+        if student not in site().people.students():
             abort(400, f"No student has the id {student!r}.")
         try:
             until = policy.local(datetime.fromisoformat(typed("until")))
         except (ValueError, OverflowError):
             abort(400, "Give the new deadline as a date with a time, like 2027-03-14 23:59.")
-        if not policy.due < until < policy.due.replace(day=1, year=policy.due.year + 3):
+        if not timedelta() < until - policy.due <= _TWO_YEARS:
             abort(400, "The new deadline must be after the topic's own, and within two years of it.")
     served().extend(student, until)
     return redirect(url_for(".topic", _anchor="extensions"), 303)
