@@ -187,9 +187,8 @@ def _why_not_handed_over(test: Test) -> str:
         return "a test cannot be both public and hidden."
     if not test.source:
         return "define a public or inside test at the top level of its file."
-    if "reference" in first.fixturenames or "solution" in map(
-        package, names_in(ast.parse(test.source)).imports
-    ):
+    imports = names_in(ast.parse(test.source)).imports
+    if "reference" in first.fixturenames or "solution" in map(package, imports):
         return "students' code gets a public or inside test, so it may not use `reference` or the solution."
     others = set(first._fixtureinfo.argnames).difference(inside.FIXTURES, parameters_of(first))
     if test.inside and (first.cls or others):

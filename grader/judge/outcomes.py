@@ -1,6 +1,6 @@
 """Say why a test failed: by the student's mistake, or by an obstacle in where the code was run."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from itertools import takewhile
 
@@ -11,7 +11,7 @@ from grader.judge.answers import Answers
 from grader.judge.attempt import Failed
 from grader.judge.cases import FATAL
 from grader.judge.exercises import Exercise
-from grader.judge.session import Session
+from grader.judge.session import Failures, Session
 from grader.loading.names import ANY
 from grader.loading.program import Step
 from grader.loading.source import Source
@@ -52,45 +52,45 @@ def outcome_of(
     is_needless: Callable[[Step], bool] = lambda _: False,
 ) -> TestOutcome:
     """`is_needless` tells the statements that the test is known to do without."""
-    needed = [
-        (step, why)
-        for step, why in _failed_statements(failed.session, exercise, answers)
-        if not is_needless(step)
-    ]
-    outcome = replace(_outcome(failed, needed, exercise, answers), share=failed.failure.share)
-    if failed.case.test.is_secret and outcome.verdict is not Verdict.GRADER_ERROR:
-        return TestOutcome(outcome.verdict, _("This check did not pass."), share=outcome.share)
-    return replace(outcome, place=None) if failed.case.test.is_secret else outcome
+    failures = _needed_failures(failed.session, exercise, answers)
+    needed = {step: why for step, why in failures.items() if not is_needless(step)}
+    outcome = _outcome(failed, needed, exercise, answers)
+    if failed.case.test.is_secret:  # not even the place may reach the report
+        bare = TestOutcome(outcome.verdict, _("This check did not pass."))
+        outcome = blocked(outcome.obstacle) if outcome.obstacle else bare
+    return replace(outcome, share=failed.failure.share)
 
 
-def _outcome(
-    failed: Failed, needed: list[tuple[Step, Raised | Stopped]], exercise: Exercise, answers: Answers
-) -> TestOutcome:
+def _needed_failures(session: Session, exercise: Exercise, answers: Answers) -> Failures:
+    """Of the statements whose work the exercise may have needed."""
+    if not session.failures or answers.is_pure(exercise):
+        return {}
+    names, source = answers.names(exercise), session.source
+    needed = set(source.makers(names) if names else filter(source.makes_data, session.failures))
+    return {step: why for step, why in session.failures.items() if step in needed}
+
+
+def _outcome(failed: Failed, needed: Failures, exercise: Exercise, answers: Answers) -> TestOutcome:
+    """An obstacle comes first, then a needed statement that overran, then the error that ended the test."""
     error, session = failed.failure.error, failed.session
     if error and (obstacle := _obstacle(error, session)):
         return blocked(obstacle, _place(error, session.source))
-    for step, why in needed:
+    for step, why in needed.items():
         if obstacle := _obstacle(why, session):
             return blocked(obstacle, step.place)
-    for step, why in needed:
+    for step, why in needed.items():
         if isinstance(why, Stopped) and why.cause == "time":
             return replace(_stopped(why, session), place=step.place)
-    if isinstance(error, Raised):  # a crash inside an answer that has passed is its caller's fault
-        own = tuple(takewhile(lambda frame: frame[2].partition(".")[0] not in answers.passed, error.frames))
-        error = replace(error, frames=own) if _place(replace(error, frames=own), session.source) else error
+    if isinstance(error, Raised):
+        error = _at_caller(error, answers.passed, session.source)
     return _own_mistake(error, exercise.names, session) if error else TestOutcome(Verdict.WRONG)
 
 
-def _failed_statements(
-    session: Session, exercise: Exercise, answers: Answers
-) -> Iterator[tuple[Step, Raised | Stopped]]:
-    """Those whose work the exercise may have needed."""
-    if session.failures and not answers.is_pure(exercise):
-        names = answers.names(exercise)
-        needed = set(
-            session.source.makers(names) if names else filter(session.source.makes_data, session.failures)
-        )
-        yield from ((step, why) for step, why in session.failures.items() if step in needed)
+def _at_caller(error: Raised, passed: Collection[str], source: Source) -> Raised:
+    """A crash inside an answer that has passed is the fault of the student's line that called it."""
+    frames = takewhile(lambda frame: frame[2].partition(".")[0] not in passed, error.frames)
+    shortened = replace(error, frames=tuple(frames))
+    return shortened if _place(shortened, source) else error
 
 
 def _obstacle(error: Raised | Stopped, session: Session) -> str:
@@ -103,18 +103,19 @@ def _obstacle(error: Raised | Stopped, session: Session) -> str:
     ):
         return "a file is missing, which a shell command or a download may have been meant to make"
     if error.kinds[0] == "AttributeError" or "unexpected keyword" in error.message:
-        alike = (
-            step for step, why in session.failures.items() if getattr(why, "message", None) == error.message
-        )
-        if any(_ran_for_student(step, session) for step in alike):
+        failures = ((step, why) for step, why in session.failures.items() if isinstance(why, Raised))
+        if any(
+            why.message == error.message and _ran_for_student(step, why, session.source)
+            for step, why in failures
+        ):
             return f"a library differs from the student's, for whom this ran: {error.message[:150]}"
     return ""
 
 
-def _ran_for_student(step: Step, session: Session) -> bool:
+def _ran_for_student(step: Step, why: Raised, source: Source) -> bool:
     """Whether the saved notebook shows that a statement which fails here ran, with the code as it now is."""
-    why, count = session.failures[step], step.passage.cells[0].ran_as
-    passages = (session.source.passage(filename) for filename, _line, _name in getattr(why, "frames", ()))
+    count = step.passage.cells[0].ran_as
+    passages = (source.passage(filename) for filename, _line, _name in why.frames)
     return count > 0 and all(0 < each.cells[0].ran_as <= count for each in passages if each)
 
 
@@ -159,11 +160,12 @@ def _not_found(name: str, source: Source, functions: Collection[str]) -> TestOut
 
 
 def _undefined(why: Raised | Stopped) -> str:
-    """The name that a NameError is about."""
-    if isinstance(why, Raised) and "NameError" in why.kinds and why.message.count("'") >= 2:
-        return "" if why.kinds[0] == "UnboundLocalError" else why.message.split("'")[1]
-    is_attribute = isinstance(why, Raised) and why.message.startswith("module '__main__' has no attribute")
-    return why.message.split("'")[-2] if isinstance(why, Raised) and is_attribute else ""
+    """The name that a NameError is about, or that the notebook's own module was found to lack."""
+    if isinstance(why, Stopped) or why.kinds[0] == "UnboundLocalError":
+        return ""
+    rest = why.message.removeprefix("module '__main__' has no attribute")
+    is_about_name = "NameError" in why.kinds or rest != why.message
+    return rest.split("'")[1] if is_about_name and rest.count("'") >= 2 else ""
 
 
 def _lost(name: str, session: Session) -> TestOutcome | None:
@@ -177,7 +179,7 @@ def _lost(name: str, session: Session) -> TestOutcome | None:
         cause = _first_cause(why, session)
         if isinstance(cause, Stopped) or cause.kinds[0] in FATAL:
             return replace(_own_mistake(cause, (), session), place=step.place)
-        if broken := session.source.broken(_undefined(cause)):
+        if session.source.broken(_undefined(cause)):
             return _lost(_undefined(cause), session)
         text = _("The statement that defines {name} failed: {error}")
         return TestOutcome(Verdict.CRASHED, text.format(name=name, error=_brief(cause)), step.place)
@@ -199,10 +201,10 @@ def _stopped(stopped: Stopped, session: Session) -> TestOutcome:
 
 
 def _place(error: Raised | Stopped, source: Source) -> Place | None:
+    """The innermost of the student's own lines."""
     frames = error.frames if isinstance(error, Raised) else ()
-    return next(
-        filter(None, (source.place(filename, line) for filename, line, _name in reversed(frames))), None
-    )
+    places = (source.place(filename, line) for filename, line, _name in reversed(frames))
+    return next(filter(None, places), None)
 
 
 def _brief(error: Raised) -> str:

@@ -17,6 +17,7 @@ from grader.values import calling
 from grader.values.outcome import Raised
 
 REFUSED = "the sandbox refuses a call: the code starts a process, uses the network or leaves its folder"
+_MAX_CAUSES = 10
 _OUR_DISK = (errno.ENOSPC, errno.EDQUOT, errno.EIO)
 _GONE = re.compile(
     r"\b(?:was|been) (?:removed|deprecated)|was a deprecated|no longer (?:supported|available)"
@@ -26,18 +27,19 @@ _FOREIGN_PATH = re.compile(r"""(?:^|['"\s])((?:/|~/|\.\./|[A-Za-z]:[\\/])[^'"\s]
 
 def describe(error: BaseException) -> Raised:
     """An exception as data, with its obstacle if it, or one that led to it, has one."""
-    link: BaseException | None = error
-    for _ in range(10):
-        if link is None:
-            break
+    raised, link = calling.describe(error), error
+    for _ in range(_MAX_CAUSES):
         if obstacle := _obstacle(link):
-            return replace(calling.describe(error), obstacle=obstacle[:200])
-        link = link.__cause__ or link.__context__
-    return calling.describe(error)
+            return replace(raised, obstacle=obstacle[:200])
+        if (cause := link.__cause__ or link.__context__) is None:
+            break
+        link = cause
+    return raised
 
 
 def _obstacle(error: BaseException) -> str:
-    text = calling.describe(error).message.partition("\n")[0]
+    message = calling.describe(error).message
+    text = message.partition("\n")[0]
     if isinstance(error, NewerSyntax):
         return f"the code needs a newer Python than {sys.version_info.major}.{sys.version_info.minor}"
     if isinstance(error, ModuleNotFoundError) and error.name:
@@ -45,7 +47,7 @@ def _obstacle(error: BaseException) -> str:
     if isinstance(error, ImportError):
         name = re.match(r"cannot import name '(\w+)'", text)
         return _lacking(sys.modules.get(error.name or ""), name[1]) if name else text
-    if isinstance(error, AttributeError | TypeError | ValueError) and _GONE.search(str(error)[:500]):
+    if isinstance(error, AttributeError | TypeError | ValueError) and _GONE.search(message[:500]):
         return text
     if isinstance(error, AttributeError) and isinstance(error.obj, ModuleType) and error.name:
         return "" if error.obj.__name__ == "numpy" else _lacking(error.obj, error.name)  # numpy would say so
@@ -67,11 +69,9 @@ def _system_obstacle(error: OSError, text: str) -> str:
 
 def _lacking(module: ModuleType | None, name: str) -> str:
     """Another version of a library may have the name. A slip such as `sqr` for `sqrt` is the student's."""
-    if (
-        module is None
-        or module.__name__ == "__main__"
-        or str(vars(module).get("__file__")).startswith(os.getcwd())
-    ):
+    if module is None or module.__name__ == "__main__":
+        return ""
+    if str(vars(module).get("__file__")).startswith(os.getcwd()):  # it is the student's own
         return ""
     known = [each.lower() for each in dir(module)]
     if get_close_matches(name.lower(), known, 1, 0.85) or sorted(name.lower()) in map(sorted, known):

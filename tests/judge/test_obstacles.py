@@ -108,6 +108,11 @@ def test_a_needed_statement_that_overruns_is_timed_out(tmp_path):
     assert (result.verdict, result.evidence.place.cell) == ("timed_out", 2)
 
 
+def test_an_error_that_cannot_be_put_into_words_is_still_named(grade):
+    mute = "class Mute(ValueError):\n    def __str__(self): return 1 / 0\ndef f(x): raise Mute"
+    assert "Mute" in grade("v = 6", mute)["f"].message
+
+
 def test_a_full_width_semicolon_is_named(grade):
     result = grade("import numpy as np；", "v = np.sum([6])", "def f(x): return np.add(x, 1)")
     assert all("；" in each.message for each in result.values())
