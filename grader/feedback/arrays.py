@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from grader.feedback.observation import Call
 from grader.values.close import SEQUENCES, numbers
 
 MANY = 500_000  # entries in a value that is too large to study
@@ -14,14 +13,17 @@ MANY_OBJECTS = 60_000  # the same outside a numeric array, where each entry cost
 DEEP = 12
 
 
+def is_float(value: Any) -> bool:
+    """A float or a plain array of floats. Most results are, and they need no checks before arithmetic."""
+    return isinstance(value, float) or (type(value) is np.ndarray and value.dtype == float)
+
+
 def count(value: Any, limit: int = MANY, depth: int = DEEP) -> int:
     """Roughly how many entries `value` has. It stops counting past `limit`, or at a deep nest."""
     if isinstance(value, np.ndarray):
-        return (
-            count(list(value.flat[: limit + 1]), limit, depth)
-            if value.dtype == object
-            else prod(filter(None, value.shape))
-        )
+        if value.dtype != object:
+            return value.size or prod(filter(None, value.shape))
+        value = list(value.flat[: limit + 1])
     if isinstance(value, range):
         return len(value[: limit + 1])
     if isinstance(value, str | bytes):
@@ -40,18 +42,27 @@ def count(value: Any, limit: int = MANY, depth: int = DEEP) -> int:
 
 def is_huge(value: Any) -> bool:
     limit = MANY if isinstance(value, np.ndarray) and value.dtype != object else MANY_OBJECTS
-    return count(value, limit) > limit
+    return not isinstance(value, float) and count(value, limit) > limit
 
 
 def reals(value: Any) -> np.ndarray | None:
     """`value` as an array of floats, if it is made of real numbers and not too large."""
-    array = None if is_huge(value) else numbers(value)
+    if is_huge(value):
+        return None
+    if is_float(value):
+        return np.asarray(value)
+    array = numbers(value)
     return None if array is None or array.dtype.kind == "c" else array.astype(float, copy=False)
+
+
+def every(truths: Any) -> bool:
+    """`truths.all()`, in a third of the time for a small array."""
+    return bool(truths) if truths.size == 1 else bool(np.count_nonzero(truths) == truths.size)
 
 
 def whole(array: np.ndarray) -> bool:
     """Whether every entry is an integer, as labels and counts are: such values can agree by chance."""
-    return bool((np.abs(array - np.rint(array)) < 1e-7).all())
+    return every(abs(array - np.rint(array)) < 1e-7)
 
 
 def largest(array: np.ndarray) -> float:
@@ -59,33 +70,7 @@ def largest(array: np.ndarray) -> float:
 
 
 def near(got: Any, expected: Any, rtol: float = 1e-5, atol: float = 1e-9) -> bool:
-    """Whether two arrays of one shape agree. A plain number stands for an array full of it."""
-    if not isinstance(expected, int | float) and np.shape(got) != expected.shape:
+    """Whether two arrays of one shape are finite and agree. A plain number stands for an array full of it."""
+    if not isinstance(expected, int | float) and got.shape != expected.shape:
         return False
-    return bool((abs(got - expected) / (atol + rtol * abs(expected) + 1e-300) <= 1).all())
-
-
-def arguments(call: Call) -> dict[int | str, Any]:
-    """A call's arguments, by position or keyword."""
-    return dict([*enumerate(call.args or ()), *call.kwargs.items()])
-
-
-def numeric_arguments(call: Call) -> dict[int | str, np.ndarray]:
-    found = {key: reals(value) for key, value in arguments(call).items() if not isinstance(value, bool)}
-    return {key: array for key, array in found.items() if array is not None}
-
-
-def altered(call: Call, changes: Mapping[int | str, Any]) -> Call:
-    """`call` with some arguments replaced, each by a value of the type that the test used."""
-    new = {key: _like(old, changes[key]) if key in changes else old for key, old in arguments(call).items()}
-    positional = tuple(value for key, value in new.items() if isinstance(key, int))
-    return Call(call.name, positional, {key: value for key, value in new.items() if isinstance(key, str)})
-
-
-def _like(old: Any, new: Any) -> Any:
-    array = np.asarray(new)
-    if np.asarray(old).dtype.kind in "biu" and whole(array):
-        array = np.rint(array).astype(np.asarray(old).dtype)
-    if isinstance(old, np.ndarray):
-        return array
-    return tuple(array.tolist()) if isinstance(old, tuple) else array.tolist()
+    return every(abs(got - expected) - rtol * abs(expected) <= atol)

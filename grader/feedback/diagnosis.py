@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from grader.feedback.arrays import arguments, count, is_huge, near, numeric_arguments, reals, whole
+from grader.feedback.arrays import count, every, is_huge, near, reals, whole
 from grader.feedback.display import is_frame
-from grader.feedback.observation import Ask, Call, Example, Failure, Hint, KnownAnswers
+from grader.feedback.observation import Ask, Call, Example, Failure, KnownAnswers
 from grader.i18n import _
 from grader.scoring.calls import fault
-from grader.values.close import Close, Mismatch, close
+from grader.values.close import Mismatch
 from grader.values.outcome import Outcome
 
 ASKS = 48  # calls of the student's code for one explanation, at most; a large answer counts for several
@@ -22,59 +22,19 @@ THOROUGH = 24  # examples to ask where agreement could be chance
 LARGE = 3000  # an example with more entries than this is not tried again
 
 
-def general(kind: str, text: str) -> Hint:
-    return Hint(text, f"general:{kind}")
-
-
-@dataclass(frozen=True, eq=False)
-class ExampleInfo:
-    """What diagnoses want to know of an example. It is worked out once, for the whole class."""
-
-    arrays: Mapping[int | str, np.ndarray]  # the numeric arguments
-    size: int
-    draws: bool  # it takes a generator, so right answers differ
-
-
-@lru_cache(maxsize=512)
-def info(example: Example) -> ExampleInfo:
-    values = list(arguments(example.call).values())
-    return ExampleInfo(
-        numeric_arguments(example.call),
-        count(values) + count(example.reference.value),
-        example.close is None and any(isinstance(value, np.random.Generator) for value in values),
-    )
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class ExampleRun:
     """An example, and what the student's code did for it."""
 
     example: Example
     got: Outcome
 
-    @property
-    def call(self) -> Call:
-        return self.example.call
-
-    @property
-    def arrays(self) -> Mapping[int | str, np.ndarray]:
-        return info(self.example).arrays
-
-    @property
-    def rows(self) -> int:
-        """The length of the longest argument, which is as a rule the number of data points."""
-        return max((len(array) for array in self.arrays.values() if array.ndim), default=0)
-
-    @cached_property
-    def close(self) -> Close:
-        return close(self.example.reference.value) if self.example.close is None else self.example.close
-
     @cached_property
     def mismatch(self) -> Mismatch | None:
         if self.got.error or self.example.reference.error:
             return None
-        found = self.close.mismatch(self.got.value)
-        return None if found and found.stage == "values" and info(self.example).draws else found
+        found = self.example.tolerance.mismatch(self.got.value)
+        return None if found and found.stage == "values" and self.example.draws else found
 
     @cached_property
     def fault(self) -> str:
@@ -86,7 +46,7 @@ class ExampleRun:
         return "printed" if is_for_printing and got.printed.split() != reference.printed.split() else ""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class NumberPair:
     """The student's numbers and the right ones, all finite."""
 
@@ -94,31 +54,36 @@ class NumberPair:
     want: np.ndarray
     run: ExampleRun
 
+    @property
+    def arrays(self) -> Mapping[int | str, np.ndarray]:
+        return self.run.example.arrays
+
     def near(self, got: Any, expected: Any) -> bool:
         """Agreement, with a little more slack than the test allows."""
-        return near(got, expected, max(self.run.close.rtol, 1e-5), self.run.close.atol)
+        tolerance = self.run.example.tolerance
+        return near(got, expected, max(tolerance.rtol, 1e-5), tolerance.atol)
 
 
 class Diagnosis:
     """One failure, and the calls made to explain it. `first` is the failing call, if it has an example."""
 
     def __init__(self, known: KnownAnswers, failure: Failure, ask: Ask) -> None:
-        self.known = known
-        self.failure = failure
-        self._ask = ask
-        self._asks_left = ASKS
-        example, outcome = failure.example or self._example_for(failure), failure.outcome
-        self.first = (
-            ExampleRun(example, outcome) if example and outcome and not is_huge(outcome.value) else None
-        )
-        self._runs: dict[Example, ExampleRun | None] = {example: self.first} if example and self.first else {}
-
-    def _example_for(self, failure: Failure) -> Example | None:
-        if failure.call is None or failure.outcome is None:
-            return None
-        if failure.compared and failure.compared[0] is failure.outcome.value:
-            return Example(failure.call, Outcome(failure.compared[1].expected), failure.compared[1])
-        return None
+        self.known, self.failure = known, failure
+        self._ask, self._asks_left = ask, ASKS
+        self._runs: dict[Example, ExampleRun | None] = {}
+        self.first: ExampleRun | None = None
+        call, outcome, example, compared = failure.call, failure.outcome, failure.example, failure.compared
+        if not example and call and outcome and compared and compared[0] is outcome.value:
+            example = Example(call, Outcome(compared[1].expected), compared[1])
+        if example and outcome and not is_huge(outcome.value):
+            self.first = self._runs[example] = ExampleRun(example, outcome)
+        call = call or Call(known.name, ())
+        self.examples = [  # those of the failing function that are small enough to try again, smallest first
+            each
+            for each in known.examples
+            if (each.call.name, each.call.args is None) == (call.name, call.args is None)
+            and each.size <= LARGE
+        ]
 
     def ask(self, call: Call) -> Outcome | None:
         """What the student's code does for `call`. None once it stops answering, or answers too much."""
@@ -135,37 +100,30 @@ class Diagnosis:
                 yield run
 
     @cached_property
-    def examples(self) -> list[Example]:
-        """The failing function's examples that are small enough to try again, smallest first."""
-        call = self.failure.call or Call(self.known.name, ())
-        return [
-            example
-            for example in self.known.examples
-            if (example.call.name, example.call.args is None) == (call.name, call.args is None)
-            and info(example).size <= LARGE
-        ]
-
-    @cached_property
-    def sample(self) -> list[ExampleRun]:
-        """The failure's own run, the smallest examples, and a spread of the others."""
+    def chosen(self) -> list[Example]:
+        """The failure's own example, the smallest ones, and a spread of the others."""
         right = reals(self.examples[-1].reference.value) if self.examples else None
         return self._spread(SPREAD * (3 if right is not None and whole(right) else 1))
 
     @cached_property
+    def sample(self) -> list[ExampleRun]:
+        return list(self.runs(self.chosen))
+
+    @cached_property
     def thorough(self) -> list[ExampleRun]:
         """A larger sample, for a claim about all inputs."""
-        return list(dict.fromkeys([*self.sample, *self._spread(THOROUGH - len(self.sample))]))
+        return list(dict.fromkeys([*self.sample, *self.runs(self._spread(THOROUGH - len(self.sample)))]))
 
     @property
     def tried(self) -> list[ExampleRun]:
         """Every run so far, and so also the smaller case that the student is shown."""
         return list(dict.fromkeys([*self.thorough, *filter(None, self._runs.values())]))
 
-    def _spread(self, wanted: int) -> list[ExampleRun]:
+    def _spread(self, wanted: int) -> list[Example]:
         rest = self.examples[SMALLEST:]
         spread = [rest[(2 * i + 1) * len(rest) // (2 * wanted)] for i in range(wanted)] if rest else []
         own = [self.first.example] if self.first else []
-        return list(self.runs(dict.fromkeys([*own, *self.examples[:SMALLEST], *spread])))
+        return list(dict.fromkeys([*own, *self.examples[:SMALLEST], *spread]))
 
     @cached_property
     def pairs(self) -> list[NumberPair]:
@@ -193,13 +151,13 @@ class Diagnosis:
 def _pair(run: ExampleRun, path: tuple[Any, ...]) -> NumberPair | None:
     if run.got.error or run.example.reference.error:
         return None
-    mine, theirs = (_part(value, path) for value in (run.got.value, run.close.expected))
+    mine, theirs = _part(run.got.value, path), _part(run.example.tolerance.expected, path)
     if isinstance(mine, Mapping) and isinstance(theirs, Mapping) and mine.keys() == theirs.keys():
         mine, theirs = [mine[key] for key in theirs], list(theirs.values())
     got, want = reals(mine), reals(theirs)
     if got is None or want is None or not got.size or not want.size:
         return None
-    return NumberPair(got, want, run) if np.isfinite(got).all() and np.isfinite(want).all() else None
+    return NumberPair(got, want, run) if every(np.isfinite(got)) and every(np.isfinite(want)) else None
 
 
 def _part(value: Any, path: tuple[Any, ...]) -> Any:

@@ -6,22 +6,23 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from grader.feedback.arrays import arguments, is_huge
+from grader.feedback.arrays import is_huge
 from grader.feedback.observation import Call
 from grader.i18n import _
 from grader.results import Shown
 from grader.values.chart import Chart
 from grader.values.close import Mismatch, kind_of, numbers
 from grader.values.labels import as_day
-from grader.values.outcome import Handle, Raised
+from grader.values.outcome import Handle
 
 WIDTH = 160  # characters in a value
 SIDE = 8  # rows and columns in a table
-DIGITS = (4, 7, 10, 17)
+DIGITS = 4
 GAP = "…"
 _UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -32,7 +33,7 @@ def plain(text: str, limit: int = WIDTH) -> str:
     return safe[:limit] + GAP * (max(len(text), len(safe)) > limit)
 
 
-def number(value: Any, digits: int = DIGITS[0]) -> str:
+def number(value: Any, digits: int = DIGITS) -> str:
     if isinstance(value, int):
         return str(value) if value.bit_length() < 130 else _("(a huge integer)")
     if isinstance(value, float) and 1000 <= abs(value) < 1e9:
@@ -51,16 +52,15 @@ class _Brief(reprlib.Repr):
         self.maxstring = self.maxother = WIDTH // 2
 
     def repr1(self, x: Any, level: int) -> str:
-        if isinstance(x, np.ndarray | np.generic):
-            corner = np.asarray(x)[(slice(self.maxlist + 1),) * min(x.ndim, self.maxlevel)]
-            is_deep = x.ndim > self.maxlevel or x.dtype.char in "gG"
-            return (
-                f"<{kind_of(x)}>"
-                if is_deep
-                else self.repr1(np.asarray(corner).tolist(), level - (x.dtype == object))
-            )
+        if type(x) is list:
+            return self.repr_list(x, level)
         if isinstance(x, int | float | complex):
             return number(x, self.digits)
+        if isinstance(x, np.ndarray | np.generic):
+            if x.ndim > self.maxlevel or x.dtype.char in "gG":
+                return f"<{kind_of(x)}>"
+            corner = np.asarray(x)[(*[slice(self.maxlist + 1)] * x.ndim, ...)]
+            return self.repr1(corner.tolist(), level - (x.dtype == object))
         if isinstance(x, Fraction):
             return f"{number(x.numerator)}/{number(x.denominator)}"
         if isinstance(x, range) and max(map(abs, (x.start, x.stop, x.step))).bit_length() > 64:
@@ -82,19 +82,15 @@ class _Brief(reprlib.Repr):
         return super().repr1(x, level)
 
 
-def brief(value: Any, digits: int = DIGITS[0]) -> str:
+def brief(value: Any, digits: int = DIGITS) -> str:
     return plain(_Brief(digits).repr(value))
-
-
-def raised(error: Raised) -> str:
-    return " ".join(plain(f"{''.join(error.kinds[:1])}: {error.message[:400]}", 300).split()).rstrip(":")
 
 
 def is_frame(value: Any) -> bool:
     return type(value).__module__.startswith("pandas") and hasattr(value, "iloc")
 
 
-def shown(value: Any, label: str = "", differs: np.ndarray | None = None, digits: int = DIGITS[0]) -> Shown:
+def shown(value: Any, label: str = "", differs: np.ndarray | None = None, digits: int = DIGITS) -> Shown:
     """`value` as text and, where it has rows or many entries, as a table round the first that `differs`."""
     text = brief(value, digits)
     if is_huge(value) and not isinstance(value, np.ndarray):
@@ -109,8 +105,8 @@ def shown(value: Any, label: str = "", differs: np.ndarray | None = None, digits
         return Shown(text, label, kind)
     table = np.atleast_2d(array)
     wrong = differs.reshape(table.shape) if differs is not None and differs.shape == array.shape else None
-    top, left = np.unravel_index(wrong.argmax(), table.shape) if wrong is not None else (0, 0)
-    down, across = _window(len(table), int(top)), _window(table.shape[1], int(left))
+    top, left = divmod(int(wrong.argmax()), table.shape[1]) if wrong is not None else (0, 0)
+    down, across = _window(len(table), top), _window(table.shape[1], left)
     rows = tuple(
         tuple(GAP if i is None or j is None else number(table.item(i, j), digits) for j in across)
         for i in down
@@ -152,26 +148,21 @@ def first_difference(mismatch: Mismatch) -> tuple[int, ...] | None:
     return None if differs is None else tuple(map(int, np.unravel_index(differs.argmax(), differs.shape)))
 
 
-def digits_to_tell_apart(mismatch: Mismatch | None) -> int:
-    """Few digits, but enough that the two values do not look the same."""
-    at = first_difference(mismatch) if mismatch else None
-    if mismatch is None or at is None:
-        return DIGITS[0]
-    got, expected = mismatch.got[at], mismatch.expected[at]
-    return next((digits for digits in DIGITS if brief(got, digits) != brief(expected, digits)), DIGITS[-1])
-
-
 def shown_call(call: Call, name_of: Callable[[int | str], str]) -> tuple[str, tuple[Shown, ...]]:
     """The call on one line, with names for long arguments, and the arguments worth a closer look."""
+    return _shown_call(call, tuple(map(name_of, call.arguments)), _("shape {shape}"))
+
+
+@lru_cache(maxsize=256)
+def _shown_call(call: Call, names: tuple[str, ...], _wording: str) -> tuple[str, tuple[Shown, ...]]:
+    """Most of a class is shown the same few calls. `_wording` keeps the languages apart in the cache."""
     if call.args is None:
         return plain(call.name), ()
-    given = {key: shown(value, name_of(key), digits=6) for key, value in arguments(call).items()}
-    width = WIDTH if sum(len(one.text) for one in given.values()) <= 110 else 24
-    is_whole = {
-        key: len(one.text) <= width and GAP not in one.text and not is_frame(arguments(call)[key])
-        for key, one in given.items()
-    }
-    texts = {key: one.text if is_whole[key] else one.label for key, one in given.items()}
-    inside = ", ".join(f"{key}={text}" if isinstance(key, str) else text for key, text in texts.items())
-    is_plain = all(is_whole.values()) and all(len(one.rows) < 2 for one in given.values())
-    return f"{plain(call.name)}({inside})", () if is_plain else tuple(given.values())
+    given = [shown(value, name, digits=6) for value, name in zip(call.arguments.values(), names, strict=True)]
+    width = WIDTH if sum(len(one.text) for one in given) <= 110 else 24
+    texts, is_plain = [], True
+    for (key, value), one in zip(call.arguments.items(), given, strict=True):
+        fits = len(one.text) <= width and GAP not in one.text and not is_frame(value)
+        texts.append((f"{key}=" if isinstance(key, str) else "") + (one.text if fits else one.label))
+        is_plain &= fits and len(one.rows) < 2
+    return f"{plain(call.name)}({', '.join(texts)})", () if is_plain else tuple(given)

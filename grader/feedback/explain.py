@@ -11,14 +11,14 @@ import numpy as np
 from grader.feedback.arrays import reals
 from grader.feedback.case.message import describe
 from grader.feedback.case.smallest import Shrink
-from grader.feedback.diagnosis import SMALLEST, Diagnosis, info
+from grader.feedback.diagnosis import SMALLEST, Diagnosis
 from grader.feedback.display import brief
 from grader.feedback.drawing import illustrate
 from grader.feedback.hints import failing_inputs, return_values
 from grader.feedback.hints.combinations import several_mistakes, varied_mistake
 from grader.feedback.hints.crashes import crash
 from grader.feedback.hints.mistakes import known_mistake
-from grader.feedback.hints.relations import proportional, related_values
+from grader.feedback.hints.relations import nearly_right, proportional, related_values
 from grader.feedback.hints.shapes import wrong_shape
 from grader.feedback.observation import Ask, Failure, Hint, KnownAnswers
 from grader.i18n import _
@@ -45,12 +45,7 @@ PARTICULAR: tuple[Diagnose, ...] = (
     return_values.fixed_result,
     return_values.unrepeatable,
 )
-BROAD: tuple[Diagnose, ...] = (
-    proportional,
-    failing_inputs.shared_condition,
-    failing_inputs.one_sided,
-    failing_inputs.nearly_right,
-)
+BROAD = (proportional, failing_inputs.shared_condition, failing_inputs.one_sided, nearly_right)
 
 
 @dataclass(frozen=True)
@@ -97,11 +92,11 @@ def _attempt(step: Callable[[Diagnosis], T], diagnosis: Diagnosis) -> T | None:
 def _behaviour(diagnosis: Diagnosis) -> str:
     """Equal for answers that give the same outcomes, to a few digits, and fail on the same call."""
     runs = list(diagnosis.runs(diagnosis.examples[:SMALLEST]))
-    marks = [run.fault if info(run.example).draws else _gist(run.got) for run in runs]
+    marks = [run.fault if run.example.draws else _gist(run.got) for run in runs]
     first, outcome = diagnosis.first, diagnosis.failure.outcome
     if first:
         marks += [_gist(first.example.reference), first.fault]
-    if outcome and not (first and info(first.example).draws):
+    if outcome and not (first and first.example.draws):
         marks.append(_gist(outcome))
     return sha256(repr(marks or diagnosis.failure.message).encode("utf-8")).hexdigest()[:12]
 
@@ -109,10 +104,7 @@ def _behaviour(diagnosis: Diagnosis) -> str:
 def _gist(outcome: Outcome) -> str:
     if outcome.error:
         return "".join(outcome.error.kinds[:1])
-    array = reals(outcome.value)
-    value = (
-        brief(outcome.value)
-        if array is None
-        else [f"{round(x, 9) + 0:.4g}" for x in array.flat[:24].tolist()]
-    )
-    return f"{value} {array.shape if array is not None and array.size != 1 else ''} {outcome.changed}"
+    if (array := reals(outcome.value)) is None:
+        return f"{brief(outcome.value)}  {outcome.changed}"
+    digits = [f"{round(x, 9) + 0:.4g}" for x in array.flat[:24].tolist()]
+    return f"{digits} {array.shape if array.size != 1 else ''} {outcome.changed}"

@@ -2,9 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Protocol
 
-from grader.values.close import Close
+import numpy as np
+
+from grader.feedback.arrays import count, reals, whole
+from grader.values.close import Close, close
 from grader.values.outcome import Outcome
 
 
@@ -16,14 +20,57 @@ class Call:
     args: tuple[Any, ...] | None
     kwargs: Mapping[str, Any] = field(default_factory=dict)
 
+    @property
+    def arguments(self) -> dict[int | str, Any]:
+        """By position or keyword."""
+        return dict([*enumerate(self.args or ()), *self.kwargs.items()])
+
+    def altered(self, changes: Mapping[int | str, np.ndarray]) -> "Call":
+        """With some arguments replaced, each by a value of the type that the test used."""
+        new = {
+            key: _like(old, changes[key]) if key in changes else old for key, old in self.arguments.items()
+        }
+        args = tuple(value for key, value in new.items() if isinstance(key, int))
+        return Call(self.name, args, {key: new[key] for key in self.kwargs})
+
+
+def _like(old: Any, new: np.ndarray) -> Any:
+    array, kind = np.asarray(new), np.asarray(old).dtype
+    if kind.kind in "biu" and whole(array):
+        array = np.rint(array).astype(kind)
+    if isinstance(old, np.ndarray):
+        return array
+    return tuple(array.tolist()) if isinstance(old, tuple) else array.tolist()
+
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    """A call that a test makes, with what the reference does for it."""
+    """A call that a test makes, with what the reference does for it. The whole class shares one."""
 
     call: Call
     reference: Outcome
     close: Close | None  # set where the test compares this very result with `close`
+
+    @cached_property
+    def tolerance(self) -> Close:
+        """The test's own `close`, or else the usual one."""
+        return close(self.reference.value) if self.close is None else self.close
+
+    @cached_property
+    def arrays(self) -> dict[int | str, np.ndarray]:
+        """The numeric arguments."""
+        found = {key: reals(value) for key, value in self.call.arguments.items() if type(value) is not bool}
+        return {key: array for key, array in found.items() if array is not None}
+
+    @cached_property
+    def size(self) -> int:
+        return count([*self.call.arguments.values()]) + count(self.reference.value)
+
+    @cached_property
+    def draws(self) -> bool:
+        """Whether it takes a generator, so that right answers differ."""
+        given = self.call.arguments.values()
+        return self.close is None and any(isinstance(value, np.random.Generator) for value in given)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,4 +122,8 @@ Ask = Callable[[Call], Outcome | None]
 @dataclass(frozen=True)
 class Hint:
     text: str
-    cause: str
+    cause: str  # a known mistake's name, or "general:" and a kind
+
+
+def general(kind: str, *sentences: str) -> Hint:
+    return Hint(" ".join(filter(None, sentences)), f"general:{kind}")

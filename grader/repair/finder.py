@@ -15,7 +15,6 @@ from typing import Any
 
 from grader.errors import GradewellError, Unreadable
 from grader.feedback.arrays import reals, whole
-from grader.feedback.diagnosis import info
 from grader.feedback.display import plain
 from grader.feedback.observation import Call, Example
 from grader.intake.submission import Work
@@ -165,7 +164,7 @@ def _own_answers(judge: Judge, name: str) -> Iterator[str]:
 
 def _examples(examples: Sequence[Example]) -> list[Example]:
     """Where a test does not use `close` on numbers, it may accept more than the reference's result."""
-    usable = [each for each in examples if info(each).size <= MAX_EXAMPLE]
+    usable = [each for each in examples if each.size <= MAX_EXAMPLE]
     strict = [each for each in usable if each.close is not None or not _has_floats(each.reference.value)]
     chosen = strict or usable
     return chosen[:: len(chosen) // MAX_EXAMPLES + 1]

@@ -10,7 +10,6 @@ from functools import cache
 from typing import Any
 
 from grader.feedback.arrays import reals
-from grader.feedback.diagnosis import info
 from grader.feedback.observation import Example
 from grader.repair.listing import Listing
 from grader.repair.screen import Execution, Screen
@@ -43,7 +42,7 @@ class Milestones:
         screen = Screen({**self._screen.names, "_note": note}, [example], mutates=True)
         for run in filter(None, map(screen.load, self._programs)):
             run(example)
-        return found.difference(*(_numbers(given, MAX_ENTRIES) for given in info(example).arrays.values()))
+        return found.difference(*(_numbers(given, MAX_ENTRIES) for given in example.arrays.values()))
 
 
 class _Noting(ast.NodeTransformer):

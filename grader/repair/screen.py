@@ -14,8 +14,8 @@ from typing import Any
 
 import numpy as np
 
-from grader.feedback.arrays import arguments, count, reals, whole
-from grader.feedback.diagnosis import ExampleRun, info
+from grader.feedback.arrays import count, reals, whole
+from grader.feedback.diagnosis import ExampleRun
 from grader.feedback.hints.similarity import Similarity, similarity
 from grader.feedback.observation import Example
 from grader.repair.listing import Program
@@ -66,7 +66,7 @@ class Screen:
     def numeric(self) -> bool:
         """Whether the exercise takes arrays or gives floats, so that its slips are those of formulas."""
         arrays = [reals(example.reference.value) for example in self.examples]
-        values = [value for example in self.examples[:1] for value in arguments(example.call).values()]
+        values = [value for example in self.examples[:1] for value in example.call.arguments.values()]
         return any(isinstance(value, np.ndarray) for value in values) or any(
             array is not None and not whole(array) for array in arrays
         )
@@ -125,15 +125,17 @@ class Screen:
             got = RUNAWAY
         finally:
             sys.settrace(earlier)
-        self.steps += STEPS_PER_RUN + steps * (1 + info(example).size // 300)
-        most = 10 * info(example).size + 100
+        self.steps += STEPS_PER_RUN + steps * (1 + example.size // 300)
+        most = 10 * example.size + 100
         if count(got.value, most) > most:  # such as a list that holds itself, which no comparison survives
             got = RUNAWAY
         run = ExampleRun(example, got)
         try:
             fault = run.fault
-            if not fault and info(example).draws:
-                fault = "values" * (similarity(got, example.reference, run.close, True) < Similarity.SAME)
+            if not fault and example.draws:
+                fault = "values" * (
+                    similarity(got, example.reference, run.example.tolerance, True) < Similarity.SAME
+                )
         except Exception:  # changed code can return anything
             fault = "error"
         return Execution(run, fault, rows, variables)
@@ -159,7 +161,7 @@ def _is_swollen(frame: FrameType, limit: int) -> bool:
 @lru_cache(maxsize=256)
 def _limit(example: Example) -> int:
     """The steps that a run may take: two nested loops over the data, or one that an argument repeats."""
-    values = list(arguments(example.call).values())
+    values = list(example.call.arguments.values())
     repeats = max((value for value in values if type(value) is int), default=0)
     size = count(values) + 2
     return min(MAX_STEPS, 100 + 4 * size**2 + 4 * size * max(repeats, 0))

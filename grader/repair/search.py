@@ -13,7 +13,6 @@ from statistics import fmean
 import numpy as np
 
 from grader.feedback.arrays import count, reals
-from grader.feedback.diagnosis import info
 from grader.feedback.observation import Example
 from grader.repair.closeness import closeness, stage
 from grader.repair.edits import variants
@@ -243,7 +242,7 @@ def _gist(execution: Execution) -> object:
 
 def _spread(examples: list[Example], wanted: int) -> list[Example]:
     """Some of the examples, without those that take far longer to run than the first."""
-    cheap = [each for each in examples if info(each).size < 100 + 2 * info(examples[0]).size]
+    cheap = [each for each in examples if each.size < 100 + 2 * examples[0].size]
     return cheap[:: max(1, len(cheap) // max(wanted, 1))][:wanted]
 
 

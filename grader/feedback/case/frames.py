@@ -17,22 +17,15 @@ def contrast_frames(
         return None
     column, inside = (mismatch.path[:1], mismatch.path[1:]) if got.ndim == 2 else ((), mismatch.path)
     if not (at := inside or first_difference(mismatch)):
-        return (
-            f"{call}: {plain(mismatch.message, 400)}",
-            frame_table(got, digits),
-            frame_table(expected, digits),
-        )
+        said = f"{call}: {plain(mismatch.message, 400)}"
+        return said, frame_table(got, digits), frame_table(expected, digits)
     row = at[0]
-    mine, theirs = ((row, list(side.columns).index(column[0]) if column else 0) for side in (got, expected))
-    cells = [side.iloc[place[: side.ndim]] for side, place in ((got, mine), (expected, theirs))]
+    mine, theirs = (list(side.columns).index(column[0]) if column else 0 for side in (got, expected))
+    one, other = (side.iloc[(row, j)[: side.ndim]] for side, j in ((got, mine), (expected, theirs)))
+    labels = plain(", ".join(map(label, (expected.index[row], *column))))
     text = _("In {call}, the entry at [{labels}] is {got}, and should be {expected}.")
-    said = text.format(
-        call=call,
-        labels=plain(", ".join(map(label, (expected.index[row], *column)))),
-        got=brief(cells[0], digits),
-        expected=brief(cells[1], digits),
-    )
+    said = text.format(call=call, labels=labels, got=brief(one, digits), expected=brief(other, digits))
     if mismatch.stage == "kind":
         said += " " + plain(mismatch.message)
     rows = [row] if inside or mismatch.differs is None else mismatch.differs.nonzero()[0].tolist()
-    return said, frame_table(got, digits, rows, mine[1]), frame_table(expected, digits, rows, theirs[1])
+    return said, frame_table(got, digits, rows, mine), frame_table(expected, digits, rows, theirs)

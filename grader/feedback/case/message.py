@@ -3,70 +3,76 @@
 from base64 import b64encode
 from copy import deepcopy
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import zip_longest
 from typing import Any
 
 from grader.feedback.case.charts import contrast_charts
 from grader.feedback.case.frames import contrast_frames
 from grader.feedback.case.smallest import Shrink, smallest_failure
-from grader.feedback.diagnosis import Diagnosis, ExampleRun, info
-from grader.feedback.display import (
-    GAP,
-    brief,
-    digits_to_tell_apart,
-    first_difference,
-    plain,
-    raised,
-    shown,
-    shown_call,
-)
+from grader.feedback.diagnosis import Diagnosis, ExampleRun
+from grader.feedback.display import DIGITS, GAP, brief, first_difference, plain, shown, shown_call
 from grader.feedback.observation import Call, Failure
 from grader.i18n import _
 from grader.results import Evidence, Shown
 from grader.values.close import Mismatch
-from grader.values.outcome import Outcome
+from grader.values.outcome import Raised
 from grader.values.wire import WireError, encode
 
 TRACED = 200  # entries in a case that is kept, for a trace of the student's variables
 PRINTED = 1000  # characters of output that are kept
 
 
-def describe(diagnosis: Diagnosis, smaller: Shrink) -> tuple[str, Evidence]:
-    failure = diagnosis.failure
-    if diagnosis.first:
-        case = smallest_failure(diagnosis, diagnosis.first, smaller)
-        compared = failure.compared if case is diagnosis.first else None
-        failure = Failure(case.call, case.got, case.example, compared, failure.message)
+def describe(diagnosis: Diagnosis, shrink: Shrink) -> tuple[str, Evidence]:
+    failure, run = diagnosis.failure, diagnosis.first
+    if run:
+        run = smallest_failure(diagnosis, run, shrink)
+        compared = failure.compared if run is diagnosis.first else None
+        failure = replace(failure, call=run.example.call, outcome=run.got, compared=compared)
+    elif failure.example and failure.outcome:  # its result is too large for a diagnosis
+        run = ExampleRun(failure.example, failure.outcome)
     call, arguments = shown_call(failure.call, diagnosis.name) if failure.call else ("", ())
-    outcome, own = failure.outcome, plain(" ".join(_(failure.message)[:2000].split()), 600)
-    evidence = Evidence(call, arguments, printed=plain(outcome.printed, PRINTED) if outcome else "")
-    if failure.example and info(failure.example).size <= TRACED:
-        evidence = replace(evidence, encoded_call=_encoded(failure.example.call))
-    if diagnosis.failure.before and failure.call:
-        evidence = _with_history(evidence, diagnosis, (*diagnosis.failure.before, failure.call))
-    run = ExampleRun(failure.example, outcome) if failure.example and outcome else None
+    own = plain(" ".join(_(failure.message)[:2000].split()), 600)
+    said, got, expected = _what_happened(diagnosis, failure, run, call, own)
+    if failure.before and failure.call:
+        call, arguments = _history(diagnosis, (*failure.before, failure.call))
+    printed = plain(failure.outcome.printed, PRINTED) if failure.outcome else ""
+    encoded = _encoded(run.example.call) if run and run.example.size <= TRACED else ""
+    message = " ".join(filter(None, [own + "." * (own[-1:].isalnum() and bool(said)), said]))
+    return message, Evidence(call, arguments, got, expected, printed, encoded_call=encoded)
+
+
+def _what_happened(
+    diagnosis: Diagnosis, failure: Failure, run: ExampleRun | None, call: str, own: str
+) -> tuple[str, Shown | None, Shown | None]:
+    """The sentence and the two values. `own` is the test's own message."""
+    outcome, example = failure.outcome, run and run.example
+    # A test that has its own words and no `close`, or that draws, may accept other results than this one.
+    right = example if example and (example.close is not None or not (own or example.draws)) else None
     if outcome and outcome.error and not failure.compared:
-        said = _("{call} raised {error}").format(call=call, error=raised(outcome.error))
-        evidence = replace(evidence, got=Shown(raised(outcome.error)), expected=_meant(run, own))
-    elif failure.compared and (mismatch := failure.compared[1].mismatch(failure.compared[0])):
-        value, close = failure.compared
-        said, got, expected = _contrast(failure, call, value, close.expected, mismatch)
-        evidence = replace(evidence, got=got, expected=expected)
-    elif run and run.fault == "printed" and not own:
-        said, got, expected = _contrast_printed(call, run.got.printed, run.example.reference.printed)
-        evidence = replace(evidence, got=got, expected=expected)
-    elif run and run.mismatch and _meant(run, own):
-        said, got, expected = _contrast(failure, call, run.got.value, run.close.expected, run.mismatch)
-        evidence = replace(evidence, got=got, expected=expected)
-    elif outcome and call:
-        said = _without_comparison(diagnosis, failure, run, call, outcome)
-        evidence = replace(evidence, got=shown(outcome.value))
-    else:
-        said = "" if own else _("This check did not pass.")
-    return " ".join(filter(None, [own + "." * (own[-1:].isalnum() and bool(said)), said])), evidence
+        error, meant = _raised(outcome.error), right and right.reference.error
+        expected = Shown(meant.kinds[0]) if meant else right and shown(right.tolerance.expected)
+        return _("{call} raised {error}").format(call=call, error=error), Shown(error), expected
+    if failure.compared and (mismatch := failure.compared[1].mismatch(failure.compared[0])):
+        return _contrast(failure, call, failure.compared[0], failure.compared[1].expected, mismatch)
+    if run and run.fault == "printed" and not own:
+        return _contrast_printed(call, run.got.printed, run.example.reference.printed)
+    if run and right and run.mismatch:
+        return _contrast(failure, call, run.got.value, right.tolerance.expected, run.mismatch)
+    if not (outcome and call):
+        return "" if own else _("This check did not pass."), None, None
+    got = shown(outcome.value)
+    if example and example.reference.error:
+        text = _("{call} gave {got}, and should raise {error}.")
+        return text.format(call=call, got=got.text, error=example.reference.error.kinds[0]), got, None
+    if outcome.changed and (run is None or run.fault == "changed"):
+        name = plain(diagnosis.name(outcome.changed[0]), 40)
+        return _("{call} changed its argument {name}.").format(call=call, name=name), got, None
+    text = _("{call} is {got}.") if _is_variable(failure) else _("{call} gave {got}.")
+    return text.format(call=call, got=got.text), got, None
 
 
+@lru_cache(maxsize=256)
 def _encoded(call: Call) -> str:
     """Empty for a call that takes a function, or anything else that is not data."""
     try:
@@ -75,50 +81,48 @@ def _encoded(call: Call) -> str:
         return ""
 
 
-def _with_history(evidence: Evidence, diagnosis: Diagnosis, calls: tuple[Call, ...]) -> Evidence:
+def _history(diagnosis: Diagnosis, calls: tuple[Call, ...]) -> tuple[str, tuple[Shown, ...]]:
     """An object's answer depends on what was done to it before, so those calls are shown too."""
     steps, arguments = [], []
     for call in calls:
         step, own = shown_call(call, partial(diagnosis.name, call=call))
         steps.append(step)
         arguments += [replace(one, label=f"{call.name.rpartition('.')[2]}: {one.label}") for one in own]
-    return replace(evidence, call=" → ".join(steps), arguments=tuple(arguments))
+    return " → ".join(steps), tuple(arguments)
+
+
+def _raised(error: Raised) -> str:
+    return " ".join(plain(f"{''.join(error.kinds[:1])}: {error.message[:400]}", 300).split()).rstrip(":")
+
+
+def _digits_to_tell_apart(mismatch: Mismatch) -> int:
+    """Few digits, but enough that the two values do not look the same."""
+    if (at := first_difference(mismatch)) is None:
+        return DIGITS
+    got, expected = mismatch.got[at], mismatch.expected[at]
+    return next((digits for digits in (DIGITS, 7, 10) if brief(got, digits) != brief(expected, digits)), 17)
 
 
 def _is_variable(failure: Failure) -> bool:
     return failure.call is not None and failure.call.args is None and not failure.call.name.endswith(")")
 
 
-def _is_other(value: Any, outcome: Outcome) -> bool:
-    """Whether the test compared something that it worked out from the result."""
-    return value is not outcome.value and brief(value) != brief(outcome.value)
-
-
-def _meant(run: ExampleRun | None, own_message: str) -> Shown | None:
-    """The right result, unless the test has its own words and may accept results other than this one."""
-    if run is None or (run.example.close is None and (own_message or info(run.example).draws)):
-        return None
-    error = run.example.reference.error
-    return Shown(error.kinds[0]) if error else shown(run.close.expected)
-
-
 def _contrast(
     failure: Failure, call: str, value: Any, right: Any, mismatch: Mismatch
 ) -> tuple[str, Shown, Shown]:
     """The sentence and the two values. `value` is the call's own result, or something worked out from it."""
-    digits, outcome = digits_to_tell_apart(mismatch), failure.outcome
-    is_result = bool(outcome and call and not _is_other(value, outcome))
+    digits, outcome = _digits_to_tell_apart(mismatch), failure.outcome
+    is_result = bool(outcome and call and (value is outcome.value or brief(value) == brief(outcome.value)))
     if outcome and not is_result and isinstance(value, str) and value == outcome.printed:
         return _contrast_printed(call, value, right)
     if outcome and (charts := contrast_charts(call, outcome.value, value, right, mismatch, digits)):
         return charts
     if is_result and (frames := contrast_frames(call, value, right, mismatch, digits)):
         return frames
-    where = plain("".join(f"[{brief(key)}]" for key in mismatch.path))
-    if mismatch.path and mismatch.differs is not None:
+    where = ""
+    if mismatch.path and mismatch.differs is not None:  # an array inside a tuple or a dict is shown alone
+        where = plain("".join(f"[{brief(key)}]" for key in mismatch.path))
         value, right = mismatch.got, mismatch.expected
-    else:
-        where = ""
     got, expected = (shown(side, where, mismatch.differs, digits) for side in (value, right))
     if not is_result:
         text = _("A value worked out from {call} is {got}, and should be {expected}.")
@@ -145,16 +149,3 @@ def _contrast_printed(call: str, printed: str, right: str) -> tuple[str, Shown, 
     got, expected = (_("nothing") if text is None else brief(text) for text in lines)
     text = _("On line {line}, {call} printed {got}, and should print {expected}.")
     return text.format(line=line, call=call, got=got, expected=expected), Shown(got), Shown(expected)
-
-
-def _without_comparison(
-    diagnosis: Diagnosis, failure: Failure, run: ExampleRun | None, call: str, got: Outcome
-) -> str:
-    if run and (error := run.example.reference.error):
-        text = _("{call} gave {got}, and should raise {error}.")
-        return text.format(call=call, got=brief(got.value), error=error.kinds[0])
-    if got.changed and (run is None or run.fault == "changed"):
-        text = _("{call} changed its argument {name}.")
-        return text.format(call=call, name=plain(diagnosis.name(got.changed[0]), 40))
-    text = _("{call} is {got}.") if _is_variable(failure) else _("{call} gave {got}.")
-    return text.format(call=call, got=brief(got.value))

@@ -2,27 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from math import log, pi, sqrt
 
 import numpy as np
 
-from grader.feedback.arrays import whole
-from grader.feedback.diagnosis import Diagnosis, NumberPair, general
-from grader.feedback.hints.patterns import holds
-from grader.feedback.hints.relations import aligned
-from grader.feedback.observation import Hint
+from grader.feedback.arrays import largest, whole
+from grader.feedback.diagnosis import Diagnosis, NumberPair
+from grader.feedback.hints.patterns import aligned, holds
+from grader.feedback.observation import Hint, general
 from grader.i18n import _
 
 POWERS = {1.0: "{}", 2.0: "{}²", 0.5: "√{}", 3.0: "{}³", 4.0: "{}⁴"}
-EXPONENTS = np.array([sign * power for power in POWERS for sign in (1, -1)])
-CONSTANTS = {
-    "1": 1.0,
-    "2": 2.0,
-    "4": 4.0,
-    "√2": 2**0.5,
-    "π": np.pi,
-    "2π": 2 * np.pi,
-    "√(2π)": (2 * np.pi) ** 0.5,
-}
+EXPONENTS = [sign * power for power in POWERS for sign in (1, -1)]
+CONSTANTS = {"1": 1, "2": 2, "4": 4, "√2": sqrt(2), "π": pi, "2π": 2 * pi, "√(2π)": sqrt(2 * pi)}
 QUANTITIES = 10  # that are searched, singly and in pairs
 
 
@@ -39,11 +31,12 @@ def factor(diagnosis: Diagnosis) -> Hint | None:
     pairs = aligned(diagnosis)
     if len(diagnosis.examples) < 2 or not holds(pairs, _is_scaled):
         return None
-    pairs = [pair for pair in pairs if _is_scaled(pair) and abs(pair.want).max() > 1e-6]
+    pairs = [pair for pair in pairs if _is_scaled(pair) and largest(pair.want) > 1e-6]
     ratios = np.array([_ratio(pair) for pair in pairs])
-    if len(pairs) < 2 or not (np.sign(ratios) == np.sign(ratios[0])).all():
+    if len(pairs) < 2 or ratios.min() < 0 < ratios.max():
         return None
-    slack = 3 * max(1e-5, *(p.run.close.rtol + p.run.close.atol / abs(p.want).max() for p in pairs))
+    tolerances = [(pair.run.example.tolerance, largest(pair.want)) for pair in pairs]
+    slack = 3 * max(1e-5, *(tolerance.rtol + tolerance.atol / size for tolerance, size in tolerances))
     is_constant = np.ptp(ratios) <= slack * abs(ratios[0])
     if is_constant and abs(ratios[0] - 1) < 10 * slack:
         return None
@@ -56,13 +49,10 @@ def factor(diagnosis: Diagnosis) -> Hint | None:
         return general("factor", _times(f"{ratios[0]:.4g}"))
     counts = np.maximum(ratios, 1 / ratios)
     is_count = slack < 1e-3 and ((counts < 200) & (abs(counts - counts.round()) < 1e-6 * counts)).all()
-    if (
-        is_count
-        and sum(count > 1.5 and not whole(pair.want * 4) for count, pair in zip(counts, pairs, strict=True))
-        > 2
-    ):
+    telling = (counts > 1.5) & [not whole(pair.want * 4) for pair in pairs]
+    if is_count and telling.sum() > 2:
         seen = _("Your result and the right one differ by a factor that is a whole number, such as a count.")
-        return general("factor", f"{seen} {_sum_or_mean()}")
+        return general("factor", seen, _sum_or_mean())
     return None
 
 
@@ -76,7 +66,7 @@ def _ratio(pair: NumberPair) -> float:
 
 
 def _is_scaled(pair: NumberPair) -> bool:
-    return _ratio(pair) != 0 and pair.near(pair.got / _ratio(pair), pair.want)
+    return (ratio := _ratio(pair)) != 0 and pair.near(pair.got / ratio, pair.want)
 
 
 def _times(amount: str, advice: str = "") -> str:
@@ -87,9 +77,9 @@ def _times(amount: str, advice: str = "") -> str:
 def _familiar(ratio: float, slack: float) -> str:
     """The hint for a constant factor that has a usual cause."""
     sign = "−" if ratio < 0 else ""
-    if any(abs(abs(ratio) * np.log(base) - 1) < slack for base in (2, 10)):
+    if any(abs(abs(ratio) * log(base) - 1) < slack for base in (2, 10)):
         return _times(f"{ratio:.4g}", _("That is what a logarithm to another base gives."))
-    if abs(abs(np.log(abs(ratio))) - np.log(180 / np.pi)) < slack:
+    if abs(abs(log(abs(ratio))) - log(180 / pi)) < slack:
         return _times(f"{ratio:.4g}", _("That is the factor between degrees and radians."))
     for symbol, value in CONSTANTS.items():
         if abs(abs(ratio) / value - 1) < slack:
@@ -102,8 +92,8 @@ def _familiar(ratio: float, slack: float) -> str:
 def _quantities(diagnosis: Diagnosis, pairs: Sequence[NumberPair]) -> list[Quantity]:
     """The numbers that a factor may be made of. If `len(X)` always equals `len(y)`, only one is kept."""
     found: list[Quantity] = []
-    for key, own in sorted(pairs[0].run.arrays.items(), key=lambda item: (-item[1].ndim, -item[1].size)):
-        arrays, name = [pair.run.arrays.get(key) for pair in pairs], diagnosis.name(key)
+    for key, own in sorted(pairs[0].arrays.items(), key=lambda item: (-item[1].ndim, -item[1].size)):
+        arrays, name = [pair.arrays.get(key) for pair in pairs], diagnosis.name(key)
         known = [array for array in arrays if array is not None and array.ndim == own.ndim]
         if len(known) < len(pairs):
             continue
@@ -129,13 +119,14 @@ def _products(
     quantities: list[Quantity], ratios: np.ndarray, slack: float
 ) -> Iterator[tuple[list[tuple[Quantity, float]], tuple[str, float]]]:
     """Powers of one or two quantities that, with a familiar constant, make up `ratios`. Simplest first."""
-    terms = [(quantity, float(exponent)) for exponent in EXPONENTS for quantity in quantities]
-    logs = np.array([exponent * np.log(quantity.values) for quantity, exponent in terms])
+    terms = [(quantity, exponent) for exponent in EXPONENTS for quantity in quantities]
     if not terms or slack > 0.01:
         return
+    logs = np.vstack(np.multiply.outer(EXPONENTS, np.log([each.values for each in quantities])))
+    varied = {quantity for quantity in quantities if np.ptp(quantity.values) > 0}
     rest = np.log(ratios) - logs
     fits = [([terms[i]], rest[i, 0]) for i in np.flatnonzero(np.ptp(rest, axis=1) < slack)]
-    simple = np.flatnonzero([abs(exponent) <= 2 and np.ptp(q.values) > 0 for q, exponent in terms])
+    simple = np.flatnonzero([abs(exponent) <= 2 and q in varied for q, exponent in terms])
     both = rest[simple, None] - logs[simple]
     for i, j in np.argwhere(np.ptp(both, axis=2) < slack):
         one, other = terms[simple[i]], terms[simple[j]]
@@ -144,8 +135,8 @@ def _products(
     fits.sort(key=lambda fit: (len(fit[0]), sum(abs(exponent) for _quantity, exponent in fit[0])))
     for symbol, value in CONSTANTS.items():
         for chosen, left in fits:
-            is_varied = np.ptp(chosen[0][0].values) > 0 or (symbol == "1" and abs(chosen[0][1]) in (1, 2))
-            if is_varied and abs(abs(left) - np.log(value)) < slack:
+            is_varied = chosen[0][0] in varied or (symbol == "1" and abs(chosen[0][1]) in (1, 2))
+            if is_varied and abs(abs(left) - log(value)) < slack:
                 yield chosen, (symbol, left)
 
 

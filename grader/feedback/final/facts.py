@@ -30,13 +30,11 @@ def facts_of(arrays: Arrays) -> set[Fact]:
 def _traits(array: np.ndarray) -> Iterator[tuple[str, object]]:
     if not array.size or not np.isfinite(array).all():
         return
-    low, high, distinct = array.min(), array.max(), len(np.unique(array))
-    yield from {
-        "positive": low > 0,
-        "not negative": low >= 0,
-        "below 1": high < 1,
-        "up to 1": high <= 1,
-    }.items()
+    low, high, distinct = array.min(), array.max(), len(set(array.ravel().tolist()))
+    yield "positive", low > 0
+    yield "not negative", low >= 0
+    yield "below 1", high < 1
+    yield "up to 1", high <= 1
     yield "no zero", array.all() and not array.ndim
     if not array.ndim:
         return

@@ -9,8 +9,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from grader.feedback.arrays import altered, arguments, largest, reals, whole
-from grader.feedback.diagnosis import Diagnosis, info
+from grader.feedback.arrays import largest, reals, whole
+from grader.feedback.diagnosis import Diagnosis
 from grader.feedback.final.facts import Arrays, Fact, facts_of
 from grader.feedback.observation import Call, Example, KnownAnswers
 from grader.values.close import Close, close
@@ -36,24 +36,21 @@ def smaller_examples(diagnosis: Diagnosis, example: Example) -> Iterator[Example
 def _candidate(
     known: KnownAnswers, example: Example, examples: Sequence[Example], plan: Plan
 ) -> Example | None:
-    arrays, tolerance = info(example).arrays, close(None) if example.close is None else example.close
+    arrays, tolerance = example.arrays, example.tolerance
     if tolerance.rtol > 1e-5 or tolerance.atol > 1e-6:
         return None  # an approximation, such as a sum on a fine grid, which must stay fine
-    given = arguments(example.call).items()
+    given = example.call.arguments.items()
     if example.reference.error or not all(_is_simple(value, arrays.get(key)) for key, value in given):
         return None
-    family = [info(e).arrays for e in examples[:: len(examples) // WITNESSES + 1] if not e.reference.error]
+    family = [e.arrays for e in examples[:: len(examples) // WITNESSES + 1] if not e.reference.error]
     family = [arrays, *(other for other in family if _layout(other) == _layout(arrays))]
     step, digits = plan
     cut = _cut(arrays, family, step)
-    if all(
-        array.shape == arrays[key].shape and (array.round(2) == arrays[key]).all()
-        for key, array in cut.items()
-    ):
+    if all(np.array_equal(array.round(2), arrays[key]) for key, array in cut.items()):
         return None  # it is small and round already
     facts = set.intersection(*map(facts_of, family))
     small = {key: _tidy(array, key, facts, digits) for key, array in cut.items()}
-    call = altered(example.call, small)
+    call = example.call.altered(small)
     right = known.reference(call) if facts <= facts_of(small) else None
     if right is None or right.error or not _is_steady(known, call, small, right.value):
         return None
@@ -119,7 +116,7 @@ def _is_steady(known: KnownAnswers, call: Call, arrays: Arrays, value: object) -
             for key, array in arrays.items()
             if not whole(array)
         }
-        other = known.reference(altered(call, moved))
+        other = known.reference(call.altered(moved))
         if other is None or other.error or close(value, rtol=1e-5, atol=1e-6).mismatch(other.value):
             return False
     return True

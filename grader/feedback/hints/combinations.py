@@ -4,7 +4,6 @@ A mistake's effect is how its results differ from the right ones: by an added te
 factor in an exponent. Where the student's difference is made up of such effects, each mistake is named.
 """
 
-from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -16,93 +15,88 @@ from grader.i18n import _
 
 MOST = 3  # mistakes in one answer
 EXAMPLES = 3  # on which the student's result must be wrong, and as the mistakes predict
-Scale = Callable[[np.ndarray], np.ndarray]
-SCALES: Sequence[Scale] = (  # on each of these, effects add up; a minus sign becomes an added πi
-    lambda x: np.log(x + 0j),
-    lambda x: x + 0j,
-    lambda x: np.log(np.log(x + 0j)),
-)
+FACTORS = np.array([[1], [-1], [2], [-2], [0.5], [-0.5]])  # of a second slip
 
 
 def several_mistakes(diagnosis: Diagnosis) -> Hint | None:
-    pairs, results = _results(diagnosis)
-    got, want = _joined(pairs)
-    groups = [names for size in range(2, MOST + 1) for names in combinations(results, size)]
-    effects = [
-        (scale(got) - scale(want), {n: scale(r) - scale(want) for n, r in results.items()})
-        for scale in SCALES
-        if groups
-    ]
-    for names in groups:
-        if any(_cancels(own - sum(of[name] for name in names), own) for own, of in effects):
-            return Hint(" ".join(_(diagnosis.known.hints[name]) for name in names), "+".join(names))
+    names, table, _pairs = _results(diagnosis)
+    if len(names) < 2:
+        return None
+    logs = np.log(table + 0j)  # a minus sign becomes an added πi
+    scales = np.array([logs, table, np.log(logs)])  # on one of these, effects add up
+    own, effects = scales[:, 0] - scales[:, 1], (scales[:, 2:] - scales[:, 1:2]).swapaxes(0, 1)
+    at = np.nan_to_num(abs(own[0]), posinf=0).argmax()  # this entry alone rules out nearly every group
+    for size in range(2, min(MOST, len(names)) + 1):
+        groups = np.array([*combinations(range(len(names)), size)])
+        is_left = _is_left(own[:, at] - effects[..., at][groups].sum(1), own[:, at])
+        for index, scale in np.argwhere(~is_left):
+            if _cancels(own[scale] - effects[groups[index], scale].sum(0), own[scale]):
+                found = [names[each] for each in groups[index]]
+                return Hint(" ".join(_(diagnosis.known.hints[name]) for name in found), "+".join(found))
     return None
+
+
+def _is_left(rest: np.ndarray, effect: np.ndarray) -> np.ndarray:
+    """The entries where the mistakes leave some of the student's `effect` unexplained."""
+    return np.isfinite(rest) & (abs(rest.real) + abs(np.sin(rest.imag / 2)) > 1e-5 * (abs(effect) + 1e-3))
+
+
+def _cancels(rest: np.ndarray, effect: np.ndarray) -> bool:
+    usable = np.isfinite(rest)  # an entry that is 0 has no logarithm, and tells nothing
+    is_telling = usable.mean() > 0.6 and np.count_nonzero(abs(effect[usable]) > 1e-3) >= EXAMPLES
+    return bool(is_telling and not _is_left(rest, effect).any())
 
 
 def varied_mistake(diagnosis: Diagnosis) -> Hint | None:
     """One known mistake, mirrored, or with a slip of sign or of a plain factor on top."""
-    pairs, results = _results(diagnosis)
-    for name, theirs in results.items():
-        for predicted, text in _variations(pairs, theirs):
-            if near(_joined(pairs)[0], predicted):
-                return Hint(text.format(hint=_(diagnosis.known.hints[name])), name)
+    names, table, pairs = _results(diagnosis)
+    if not names:
+        return None
+    lengths = [max((len(a) for a in pair.arrays.values() if a.ndim), default=0) or 1.0 for pair in pairs]
+    rows = np.repeat(lengths, [pair.want.size for pair in pairs])  # as a rule, the number of data points
+    factors = np.vstack([FACTORS * np.ones(len(rows)), FACTORS * rows, FACTORS / rows])
+    factors = factors[(factors != 1).any(1)]
+    got, want, *results = table
+    for name, theirs in zip(names, results, strict=True):
+        if _is_among(got, theirs * factors):
+            text = _("{hint} Besides that, check your sign and your constant factors.")
+        elif near(got, 1 - theirs):
+            text = _("{hint} Besides that, your result belongs to the opposite case.")
+        elif near(got, 2 * want - theirs) or near(got, np.where(theirs == 0, 0, want * want / theirs)):
+            text = _("Your mistake is the mirror image of a common one, for which the hint is: {hint}")
+        else:
+            continue
+        return Hint(text.format(hint=_(diagnosis.known.hints[name])), name)
     return None
 
 
-def _variations(pairs: list[NumberPair], theirs: np.ndarray) -> Iterator[tuple[np.ndarray, str]]:
-    want = _joined(pairs)[1]
-    rows = np.concatenate([np.full(pair.want.size, float(pair.run.rows or 1)) for pair in pairs])
-    besides = _("{hint} Besides that, check your sign and your constant factors.")
-    for factor in (
-        sign * size * rows**power for power in (0, 1, -1) for size in (1, 2, 0.5) for sign in (1, -1)
-    ):
-        if (factor != 1).any():
-            yield theirs * factor, besides
-    yield 1 - theirs, _("{hint} Besides that, your result belongs to the opposite case.")
-    mirrored = _("Your mistake is the mirror image of a common one, for which the hint is: {hint}")
-    yield 2 * want - theirs, mirrored
-    yield np.where(theirs == 0, 0, want * want / theirs), mirrored
+def _is_among(got: np.ndarray, rows: np.ndarray) -> bool:
+    return bool((abs(got - rows) - 1e-5 * abs(rows) <= 1e-9).all(1).any())
 
 
-def _results(diagnosis: Diagnosis) -> tuple[list[NumberPair], dict[str, np.ndarray]]:
-    """The examples to go by, and each mistake's numbers for them all, end to end."""
+def _results(diagnosis: Diagnosis) -> tuple[list[str], np.ndarray, list[NumberPair]]:
+    """The mistakes that can be compared, a table of numbers, and the pairs that these come from.
+
+    Each row has all the pairs' numbers end to end: the student's, the right ones, then each mistake's.
+    """
     pairs = [pair for pair in diagnosis.pairs if pair.got.shape == pair.want.shape]
-    telling = [pair for pair in pairs if pair.run.mismatch and not whole(pair.got * 4)]
-    if len(telling) < EXAMPLES or any(pair.run.mismatch and pair.run.mismatch.path for pair in pairs):
-        return [], {}
+    wrong = [pair for pair in pairs if pair.run.mismatch]
+    is_in_parts = any(pair.run.mismatch and pair.run.mismatch.path for pair in wrong)
+    if not diagnosis.known.hints or is_in_parts or sum(not whole(pair.got * 4) for pair in wrong) < EXAMPLES:
+        return [], np.empty(0), []
+    got = np.concatenate([pair.got for pair in pairs], axis=None)
+    want = np.concatenate([pair.want for pair in pairs], axis=None)
     results = {}
     for name in diagnosis.known.hints:
         parts = []
         for pair in pairs:
-            outcome = diagnosis.known.mistake(name, pair.run.call)
-            theirs = reals(outcome.value) if outcome else None
-            if theirs is None or theirs.shape != pair.want.shape:
+            outcome = diagnosis.known.mistake(name, pair.run.example.call)
+            part = reals(outcome.value) if outcome else None
+            if part is None or part.shape != pair.want.shape:
                 break
-            parts.append(theirs.ravel())
-        if len(parts) == len(pairs) and _has_effect(np.concatenate(parts), _joined(pairs)[1]):
-            results[name] = np.concatenate(parts)
-    return pairs, results
-
-
-def _has_effect(theirs: np.ndarray, want: np.ndarray) -> bool:
-    """A mistake whose only effect is an overflow would fit into any combination."""
-    finite = np.isfinite(theirs)
-    return not near(theirs[finite], want[finite], 1e-3)
-
-
-def _joined(pairs: list[NumberPair]) -> tuple[np.ndarray, np.ndarray]:
-    """The student's numbers and the right ones."""
-    got, want = np.hstack([np.empty((2, 0)), *([pair.got.ravel(), pair.want.ravel()] for pair in pairs)])
-    return got, want
-
-
-def _cancels(rest: np.ndarray, whole_effect: np.ndarray) -> bool:
-    """Whether nothing is left over. An entry that is 0 has no logarithm, and tells nothing."""
-    usable = np.isfinite(rest)
-    left = abs(rest.real) + abs(np.sin(rest.imag / 2))
-    is_wrong = abs(whole_effect[usable]) > 1e-3
-    return bool(
-        usable.mean() > 0.6
-        and is_wrong.sum() >= EXAMPLES
-        and (left <= 1e-5 * (abs(whole_effect) + 1e-3))[usable].all()
-    )
+            parts.append(part)
+        else:
+            finite = np.isfinite(theirs := np.concatenate(parts, axis=None))
+            if not near(theirs[finite], want[finite], 1e-3):  # a mere overflow would fit any combination
+                results[name] = theirs
+    return list(results), np.array([got, want, *results.values()]), pairs

@@ -3,20 +3,18 @@
 from collections.abc import Callable, Iterator
 from itertools import permutations
 from math import comb
+from typing import Any
 
 import numpy as np
 
-from grader.feedback.arrays import arguments, largest, reals, whole
-from grader.feedback.diagnosis import Diagnosis, general, info
-from grader.feedback.hints.patterns import holds
-from grader.feedback.hints.relations import aligned
-from grader.feedback.observation import Example, Hint
+from grader.feedback.arrays import largest, reals, whole
+from grader.feedback.diagnosis import Diagnosis
+from grader.feedback.observation import Example, Hint, general
 from grader.i18n import _
 
 CHANCE = 15  # a trait must split the examples in a way that chance does less than once in so many tries
 HUGE = ("extreme", "long")  # a third of the passing inputs may have these: not every overflow spoils a result
 EVIDENT = ("empty", *HUGE)  # traits that are believed even if only one example fails
-Traits = dict[tuple[str, str], bool]  # of one input, such as {("empty", "`xs` is empty"): True}
 
 
 def shared_condition(diagnosis: Diagnosis) -> Hint | None:
@@ -24,22 +22,21 @@ def shared_condition(diagnosis: Diagnosis) -> Hint | None:
     first = diagnosis.first
     if not first or first.fault in ("", "changed", "no error") or all(run.fault for run in diagnosis.sample):
         return None
-    if any(info(example).draws for example in [first.example, *diagnosis.examples]):
+    if any(example.draws for example in [first.example, *diagnosis.examples]):
         return None  # one sample cannot show that random draws are right
     runs = diagnosis.tried
-    failing = [_traits(run.example, diagnosis.name) for run in runs if run.fault]
-    right = [run for run in runs if not run.fault]
-    passing = [_traits(run.example, diagnosis.name) for run in right]
-    if sum(_is_distinctive(run.example) for run in right) < 2:
+    if sum(not run.fault and _is_distinctive(run.example) for run in runs) < 2:
         return None
+    failing = [_traits(run.example, diagnosis.name) for run in runs if run.fault]
+    passing = [_traits(run.example, diagnosis.name) for run in runs if not run.fault]
     for trait in failing[0]:
         kind, condition = trait
-        exceptions = sum(traits.get(trait, False) for traits in passing)
+        exceptions = sum(trait in traits for traits in passing)
         allowed = len(passing) // 3 if kind in HUGE else 0
-        is_split = all(traits.get(trait) for traits in failing) and exceptions <= allowed
+        is_split = all(trait in traits for traits in failing) and exceptions <= allowed
         if is_split and (kind in EVIDENT or comb(len(runs), len(failing)) >= CHANCE):
             text = _("Of the inputs that we tried, your code fails only when {condition}.")
-            return general(kind, f"{text.format(condition=condition)} {_advice(kind)}".strip())
+            return general(kind, text.format(condition=condition), _advice(kind))
     return None
 
 
@@ -57,24 +54,21 @@ def _advice(kind: str) -> str:
     }.get(kind, "")
 
 
-def _traits(example: Example, name_of: Callable[[int | str], str]) -> Traits:
-    """The likeliest causes come first."""
-    given, arrays = arguments(example.call), info(example).arrays
-    found = [
-        (kind, text.format(name=f"`{name_of(key)}`"), is_true)
-        for key, value in given.items()
-        for kind, text, is_true in _of_one(value, arrays.get(key))
-    ]
-    for (key, x), (other, xs) in permutations(arrays.items(), 2):
+def _traits(example: Example, name_of: Callable[[int | str], str]) -> list[tuple[str, str]]:
+    """What is true of its input, such as ("empty", "`xs` is empty"). The likeliest causes come first."""
+    found = []
+    for key, value in example.call.arguments.items():
+        traits = _of_one(value, example.arrays.get(key))
+        found += [(kind, text.format(name=f"`{name_of(key)}`")) for kind, text, is_true in traits if is_true]
+    for (key, x), (other, xs) in permutations(example.arrays.items(), 2):
         names = {"name": f"`{name_of(key)}`", "other": f"`{name_of(other)}`"}
-        found += [(kind, text.format(**names), is_true) for kind, text, is_true in _of_two(x, xs)]
-    found.sort(key=lambda trait: (trait[0] not in EVIDENT, trait[0] in ("one-row", "odd-only")))
-    return {(kind, text): bool(is_true) for kind, text, is_true in found}
+        found += [(kind, text.format(**names)) for kind, text, is_true in _of_two(x, xs) if is_true]
+    return sorted(found, key=lambda trait: (trait[0] not in EVIDENT, trait[0] in ("one-row", "odd-only")))
 
 
-def _of_one(value: object, a: np.ndarray | None) -> Iterator[tuple[str, str, object]]:
+def _of_one(value: Any, a: np.ndarray | None) -> Iterator[tuple[str, str, object]]:
     if isinstance(value, list | tuple | str | dict | set) or (a is not None and a.ndim):
-        length = len(value)  # type: ignore[arg-type]
+        length = len(value)
         yield "empty", _("{name} is empty"), length == 0
         yield "single", _("{name} has only one row or item"), length == 1
         yield "one-row", _("{name} has more than one row or item"), length > 1
@@ -88,15 +82,11 @@ def _of_one(value: object, a: np.ndarray | None) -> Iterator[tuple[str, str, obj
     yield "square-only", _("{name} is not square"), a.ndim == 2 and len(a) != a.shape[1]
     yield "two-only", _("{name} has more than two columns or items"), a.ndim and a.shape[-1] > 2
     yield "unit-only", _("{name} is not 1"), not a.ndim and a != 1
-    yield (
-        "extreme",
-        _("{name} is or holds a very large number"),
-        (largest(a) >= 30 and not whole(a)) or largest(a) >= 500,
-    )
+    yield "extreme", _("{name} is or holds a very large number"), largest(a) >= (500 if whole(a) else 30)
     yield "long", _("{name} is very long"), a.size >= 200
     yield "zero", _("{name} is or holds a 0"), not a.all()
     yield "negative", _("{name} is or holds a negative number"), a.min(initial=0) < 0
-    yield "repeats", _("{name} holds a value more than once"), a.ndim == 1 and len(np.unique(a)) < len(a)
+    yield "repeats", _("{name} holds a value more than once"), a.ndim == 1 and len(set(a.tolist())) < len(a)
 
 
 def _of_two(x: np.ndarray, xs: np.ndarray) -> Iterator[tuple[str, str, object]]:
@@ -110,23 +100,15 @@ def _of_two(x: np.ndarray, xs: np.ndarray) -> Iterator[tuple[str, str, object]]:
 def one_sided(diagnosis: Diagnosis) -> Hint | None:
     """A yes-or-no answer that errs in one direction only."""
     first = diagnosis.first
-    if not first or first.fault != "values" or not isinstance(first.close.expected, bool | np.bool_):
+    if (
+        not first
+        or first.fault != "values"
+        or not isinstance(first.example.tolerance.expected, bool | np.bool_)
+    ):
         return None
-    said = not first.close.expected
+    said = not first.example.tolerance.expected
     wrong = [run for run in diagnosis.thorough if run.fault]
     if len(wrong) < 2 or any(run.fault != "values" or run.got.value != said for run in wrong):
         return None
     text = _("Whenever your answer was wrong, it said {answer}. When should it give the other answer?")
     return general("one-sided", text.format(answer=said))
-
-
-def nearly_right(diagnosis: Diagnosis) -> Hint | None:
-    pairs = aligned(diagnosis)
-    is_near = all(largest(p.got - p.want) < 1e-3 * largest(p.want) and not whole(p.want) for p in pairs)
-    if not is_near or not holds(pairs, lambda _pair: True):
-        return None
-    text = _(
-        "Your result is very near the right one, but not near enough. Look for a rounded constant, "
-        "a small number added for safety, or an approximation that stops too soon."
-    )
-    return general("imprecise", text)

@@ -5,9 +5,9 @@ from itertools import combinations
 
 import numpy as np
 
-from grader.feedback.arrays import altered, count, is_huge, largest, reals, whole
-from grader.feedback.diagnosis import THOROUGH, Diagnosis, ExampleRun, info
-from grader.feedback.hints.shapes import about_extra_axis
+from grader.feedback.arrays import count, is_huge, largest, reals, whole
+from grader.feedback.diagnosis import SMALLEST, THOROUGH, Diagnosis, ExampleRun
+from grader.feedback.hints.shapes import with_axis_advice
 from grader.feedback.hints.similarity import Similarity, similarity
 from grader.feedback.observation import Example, Hint
 from grader.i18n import _
@@ -17,79 +17,90 @@ from grader.values.outcome import Outcome
 
 @dataclass
 class MistakeMatch:
-    """A known mistake, with its outcome and its similarity to the student's on each run so far."""
+    """A known mistake, with its outcome and its similarity to the student's on each example so far."""
 
     name: str
-    seen: dict[ExampleRun, tuple[Outcome, Similarity]] = field(default_factory=dict)
-
-    @property
-    def rank(self) -> tuple[Similarity, float]:
-        levels = [level for _outcome, level in self.seen.values()]
-        return min(levels), sum(levels) / len(levels)
+    outcomes: dict[Example, Outcome] = field(default_factory=dict)
+    levels: list[Similarity] = field(default_factory=list)
 
     @property
     def is_vague(self) -> bool:
         """Nothing but errors, nan, None or a few labels has been compared."""
-        return not any(_is_distinctive(outcome) for outcome, _level in self.seen.values())
+        return not any(map(_is_distinctive, self.outcomes.values()))
 
-    @property
-    def is_proven(self) -> bool:
-        """The student matches it on every run, one of them wrong, or shares two distinctive wrong results."""
-        is_exact = self.rank[0] >= Similarity.SAME
-        shared = 0
-        for run, (outcome, level) in self.seen.items():
-            to_reference = _similarity(run, run.example.reference, outcome)
-            shared += level >= Similarity.LOOSE > to_reference and _is_distinctive(outcome)
-            if shared >= 2 or (is_exact and level > to_reference):
+    def shares(self, needed: int) -> bool:
+        """Whether the student gave so many of the mistake's distinctive wrong results."""
+        for (example, outcome), level in zip(self.outcomes.items(), self.levels, strict=True):
+            is_wrong = _similarity(example, example.reference, outcome) < Similarity.LOOSE
+            needed -= is_wrong and level >= Similarity.LOOSE and _is_distinctive(outcome)
+            if not needed:
                 return True
         return False
 
+    @property
+    def is_exact(self) -> bool:
+        """The student matches it on every example, and on one of them better than the reference does."""
+        return min(self.levels) >= Similarity.SAME and any(
+            level > _similarity(example, example.reference, outcome)
+            for (example, outcome), level in zip(self.outcomes.items(), self.levels, strict=True)
+        )
+
 
 def known_mistake(diagnosis: Diagnosis) -> Hint | None:
-    """Rule mistakes out, example by example, until one is left or no example tells the rest apart."""
-    first = diagnosis.first
-    if first is None:
+    if (first := diagnosis.first) is None:
         return _by_one_call(diagnosis)
-    matches = _narrow(diagnosis, [MistakeMatch(name) for name in diagnosis.known.hints], first)
-    matches = [match for match in matches if match.seen and match.rank[0] >= Similarity.LOOSE]
-    for run in diagnosis.sample[1:] if matches else ():
-        matches = _narrow(diagnosis, matches, run)
-    for position, example in enumerate(diagnosis.examples):
-        if not matches or (len(matches) == 1 and not matches[0].is_vague):
-            break
-        is_doubtful = position < THOROUGH and any(match.is_vague for match in matches)
-        for run in diagnosis.runs(
-            [example] if is_doubtful or _tells_apart(diagnosis, matches, example) else []
-        ):
-            matches = _narrow(diagnosis, matches, run)
-    for match in sorted(matches, key=lambda match: match.rank, reverse=True):
-        if match.is_proven and not (match.is_vague and _differs_on_small_input(diagnosis, first, match)):
-            advice = about_extra_axis(reals(first.got.value), reals(match.seen[first][0].value), first)
-            return _hint(diagnosis, match.name, advice)
+    matches = _likely_mistakes(diagnosis, first)
+    for match in sorted(matches, key=lambda m: (min(m.levels), sum(m.levels) / len(m.levels)), reverse=True):
+        if (match.is_exact or match.shares(2)) and not _differs_on_small_input(diagnosis, first, match):
+            theirs = reals(match.outcomes[first.example].value)
+            return with_axis_advice(_hint(diagnosis, match.name), first, reals(first.got.value), theirs)
     return None
 
 
-def _hint(diagnosis: Diagnosis, name: str, advice: str = "") -> Hint:
-    return Hint(" ".join(f"{_(diagnosis.known.hints[name])} {advice}".split()), name)
+def _likely_mistakes(diagnosis: Diagnosis, first: ExampleRun) -> list[MistakeMatch]:
+    """Rule mistakes out, example by example, until one is left or no example tells the rest apart."""
+    matches = _narrow(diagnosis, [*map(MistakeMatch, diagnosis.known.hints)], [first.example])
+    matches = [match for match in matches if match.levels and match.levels[0] >= Similarity.LOOSE]
+    matches = _narrow(diagnosis, matches, [*diagnosis.examples[:SMALLEST], diagnosis.chosen[-1]])
+    if len(matches) == 1 and min(matches[0].levels) >= Similarity.SAME and matches[0].shares(3):
+        return matches  # it fits the smallest examples and a large one, so those in between are not asked
+    matches = _narrow(diagnosis, matches, diagnosis.chosen)
+    for position, example in enumerate(diagnosis.examples):
+        is_vague = any(match.is_vague for match in matches)
+        if len(matches) < 2 and not is_vague:
+            break
+        if (is_vague and position < THOROUGH) or _tells_apart(diagnosis, matches, example):
+            matches = _narrow(diagnosis, matches, [example])
+    return matches
 
 
-def _similarity(run: ExampleRun, one: Outcome, other: Outcome) -> Similarity:
-    return similarity(one, other, run.close, info(run.example).draws)
+def _narrow(diagnosis: Diagnosis, matches: list[MistakeMatch], examples: list[Example]) -> list[MistakeMatch]:
+    """The matches that the student's answers to `examples` do not rule out."""
+    for run in diagnosis.runs(examples) if matches else ():
+        example = run.example
+        for match in matches:
+            if example not in match.outcomes and (
+                theirs := diagnosis.known.mistake(match.name, example.call)
+            ):
+                match.outcomes[example] = theirs
+                match.levels.append(_similarity(example, run.got, theirs))
+        if not (matches := [match for match in matches if Similarity.DIFFERENT not in match.levels]):
+            break
+    return matches
 
 
-def _narrow(diagnosis: Diagnosis, matches: list[MistakeMatch], run: ExampleRun) -> list[MistakeMatch]:
-    """The matches that `run` does not rule out."""
-    for match in matches:
-        if run not in match.seen and (outcome := diagnosis.known.mistake(match.name, run.call)):
-            match.seen[run] = outcome, _similarity(run, run.got, outcome)
-    return [m for m in matches if run not in m.seen or m.seen[run][1] > Similarity.DIFFERENT]
+def _hint(diagnosis: Diagnosis, name: str) -> Hint:
+    return Hint(" ".join(_(diagnosis.known.hints[name]).split()), name)
+
+
+def _similarity(example: Example, one: Outcome, other: Outcome) -> Similarity:
+    return similarity(one, other, example.tolerance, example.draws)
 
 
 def _tells_apart(diagnosis: Diagnosis, matches: list[MistakeMatch], example: Example) -> bool:
     """Whether two of the matches do different things for `example`."""
     outcomes = filter(None, (diagnosis.known.mistake(match.name, example.call) for match in matches))
-    run = ExampleRun(example, example.reference)
-    return any(_similarity(run, one, other) < Similarity.SAME for one, other in combinations(outcomes, 2))
+    return any(_similarity(example, *both) < Similarity.SAME for both in combinations(outcomes, 2))
 
 
 def _is_distinctive(outcome: Outcome) -> bool:
@@ -103,15 +114,13 @@ def _is_distinctive(outcome: Outcome) -> bool:
 
 def _differs_on_small_input(diagnosis: Diagnosis, first: ExampleRun, match: MistakeMatch) -> bool:
     """Many faults give nan on every example, so compare the two on small positive inputs as well."""
-    if first.fault != "finiteness":
+    if first.fault != "finiteness" or not match.is_vague:
         return False
-    eased = {
-        key: abs(a) / (largest(a) * a.size) for key, a in first.arrays.items() if a.ndim and not whole(a)
-    }
-    call = altered(first.call, eased)
+    fractional = {key: a for key, a in first.example.arrays.items() if a.ndim and not whole(a)}
+    call = first.example.call.altered({key: abs(a) / (largest(a) * a.size) for key, a in fractional.items()})
     theirs = diagnosis.known.mistake(match.name, call)
     got = diagnosis.ask(call) if theirs else None
-    return bool(got and theirs and _similarity(first, got, theirs) < Similarity.LOOSE)
+    return bool(got and theirs and _similarity(first.example, got, theirs) < Similarity.LOOSE)
 
 
 def _by_one_call(diagnosis: Diagnosis) -> Hint | None:

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable, Sized
 from difflib import get_close_matches
+from functools import partial
+from math import prod
 from typing import Any
 
 import numpy as np
 
 from grader.feedback.arrays import count, largest, near, reals, whole
-from grader.feedback.diagnosis import LARGE, Diagnosis, ExampleRun, NumberPair, general, info
+from grader.feedback.diagnosis import LARGE, Diagnosis, ExampleRun, NumberPair
 from grader.feedback.display import brief, plain
 from grader.feedback.hints.patterns import holds
 from grader.feedback.hints.similarity import Similarity, similarity
-from grader.feedback.observation import Failure, Hint
+from grader.feedback.observation import Failure, Hint, general
 from grader.i18n import _
 from grader.values.close import kind_of
 from grader.values.outcome import Handle
@@ -50,7 +52,7 @@ def no_result(diagnosis: Diagnosis) -> Hint | None:
     if first is None and _ends_a_chain(failure):
         text = _("This method returns `None`, and its result is needed. Does it end with a `return`?")
         return general("none", text)
-    if not first or first.fault != "kind" or first.got.value is not None or first.call.args is None:
+    if not first or first.fault != "kind" or first.got.value is not None or first.example.call.args is None:
         return None
     if any(run.got.value is not None for run in diagnosis.thorough):
         text = _("Your function returns `None` here, but not for every input. Follow this input through it.")
@@ -70,15 +72,10 @@ def no_result(diagnosis: Diagnosis) -> Hint | None:
 def _ends_a_chain(failure: Failure) -> bool:
     """As in `model.fit(X).predict(X)`, where `fit` gave None and so the test could not go on."""
     call, outcome = failure.call, failure.outcome
-    if (
-        not (call and outcome)
-        or call.args is None
-        or "." not in call.name
-        or failure.message
-        or failure.compared
-    ):
+    if not (call and outcome and call.args is not None and "." in call.name):
         return False
-    return outcome.value is None and not (outcome.error or outcome.changed or outcome.printed)
+    is_quiet = not (outcome.error or outcome.changed or outcome.printed)
+    return outcome.value is None and is_quiet and not (failure.message or failure.compared)
 
 
 def not_printed(diagnosis: Diagnosis) -> Hint | None:
@@ -88,9 +85,8 @@ def not_printed(diagnosis: Diagnosis) -> Hint | None:
         return None
     got, want = first.got.printed, first.example.reference.printed
     if not got and first.got.value is not None:
-        return general(
-            "returned", _("Your function returns its result. The exercise asks you to `print` it.")
-        )
+        text = _("Your function returns its result. The exercise asks you to `print` it.")
+        return general("returned", text)
     if got != want and sorted(got.splitlines()) == sorted(want.splitlines()):
         return _out_of_order()
     return _spacing() if got != want and _letters(got) == _letters(want) else None
@@ -112,16 +108,14 @@ def wrong_kind(diagnosis: Diagnosis) -> Hint | None:
     first = diagnosis.first
     if not first or not first.mismatch or _only_prints(first):
         return None
-    value, right = first.got.value, first.close
+    value, right = first.got.value, first.example.tolerance
     if isinstance(value, Handle) and value.kind.endswith(("function", "method")):
-        return general(
-            "uncalled", _("Your result is a function, not its value. Are the brackets of a call missing?")
-        )
+        text = _("Your result is a function, not its value. Are the brackets of a call missing?")
+        return general("uncalled", text)
     parts = value.values() if isinstance(value, dict) else value if isinstance(value, tuple) else ()
     if 1 <= len(parts) <= 4 and first.fault != "values" and any(not right.mismatch(part) for part in parts):
-        return general(
-            "wrapped", _("The right answer is one part of what you return. Return that part alone.")
-        )
+        text = _("The right answer is one part of what you return. Return that part alone.")
+        return general("wrapped", text)
     if isinstance(value, str) and reals(right.expected) is not None:
         return general("text", _("Your result is text. Give the value itself, without formatting it."))
     got, want = first.mismatch.got, first.mismatch.expected
@@ -146,97 +140,92 @@ def _is_shuffled(got: Any, want: Any) -> bool:
 
 
 def missing_error(diagnosis: Diagnosis) -> Hint | None:
-    if not diagnosis.first or diagnosis.first.fault != "no error":
-        return None
-    return general(
-        "no-error", _("This input is not valid, and the exercise asks you to refuse it with an exception.")
-    )
+    text = _("This input is not valid, and the exercise asks you to refuse it with an exception.")
+    return general("no-error", text) if diagnosis.first and diagnosis.first.fault == "no error" else None
 
 
 def overflow(diagnosis: Diagnosis) -> Hint | None:
-    first = diagnosis.first
-    if not first or first.fault != "finiteness":
+    if not diagnosis.first or diagnosis.first.fault != "finiteness":
         return None
-    if _is_extreme(first) and any(not run.fault for run in diagnosis.sample):
-        text = _(
-            "Your code is right for moderate inputs, but gives nan or inf for this extreme one: a step "
-            "overflows, or underflows to 0. Rearrange the formula so that no step makes a huge or tiny value."
-        )
-        return general("overflow", text)
-    return None
-
-
-def _is_extreme(run: ExampleRun) -> bool:
-    arrays = run.arrays.values()
-    sizes = np.prod([max(largest(array), 1) for array in arrays])
-    return bool(sizes >= EXTREME or any(array.size >= 200 for array in arrays))
+    arrays = diagnosis.first.example.arrays.values()
+    is_extreme = prod(max(largest(a), 1) for a in arrays) >= EXTREME or any(a.size >= 200 for a in arrays)
+    text = _(
+        "Your code is right for moderate inputs, but gives nan or inf for this extreme one: a step "
+        "overflows, or underflows to 0. Rearrange the formula so that no step makes a huge or tiny value."
+    )
+    return (
+        general("overflow", text) if is_extreme and not all(run.fault for run in diagnosis.sample) else None
+    )
 
 
 def fixed_result(diagnosis: Diagnosis) -> Hint | None:
     first = diagnosis.first
     if not first or not first.mismatch or first.fault not in ("values", "shape"):
         return None
-    others = diagnosis.sample[1:]
-    if all(brief(run.got.value) == brief(first.got.value) for run in others):
-        others = diagnosis.thorough[1:]
-    if len(others) < 2 or any(brief(run.got.value) != brief(first.got.value) for run in others):
+    value, tolerance = first.got.value, first.example.tolerance
+
+    def is_same(run: ExampleRun) -> bool:
+        return similarity(run.got, first.got, tolerance) >= Similarity.SAME and brief(run.got.value) == brief(
+            value
+        )
+
+    if not all(map(is_same, diagnosis.sample[1:])):
         return None
-    if any(similarity(run.got, first.got, first.close) < Similarity.SAME for run in others):
+    others = diagnosis.thorough[1:]
+    should_vary = not all(
+        similarity(run.example.reference, first.example.reference, tolerance) for run in others
+    )
+    if len(others) < 2 or not should_vary or not all(map(is_same, others)):
         return None
-    if all(similarity(t.example.reference, first.example.reference, first.close) for t in others):
-        return None
-    if isinstance(first.got.value, bool | np.bool_):
+    if isinstance(value, bool | np.bool_):
         text = _(
             "Your function gave {answer} for every input that we tried. When would it give the other answer?"
-        )
-        return general("fixed", text.format(answer=bool(first.got.value)))
-    if isinstance(first.got.value, Sized) and not count(first.got.value):
+        ).format(answer=bool(value))
+    elif isinstance(value, Sized) and not count(value):
         text = _("Your function gave an empty result for every input that we tried. What should fill it?")
-        return general("fixed", text)
-    text = _(
-        "Your function gave the same result for every input that we tried. "
-        "Work it out from the parameters, not from fixed numbers or the notebook's variables."
-    )
+    else:
+        text = _(
+            "Your function gave the same result for every input that we tried. "
+            "Work it out from the parameters, not from fixed numbers or the notebook's variables."
+        )
     return general("fixed", text)
 
 
 def handed_back(diagnosis: Diagnosis) -> Hint | None:
     """The result is an argument as it came, or a position in one."""
-    for key, own in diagnosis.first.arrays.items() if diagnosis.first else ():
-
-        def is_it(pair: NumberPair, key: int | str = key) -> bool:
-            return key in pair.run.arrays and near(pair.got, pair.run.arrays[key])
-
-        def is_position(pair: NumberPair, key: int | str = key) -> bool:
-            choices = pair.run.arrays.get(key, np.empty(0)).ravel()
-            return pair.got.size == pair.want.size == 1 and _picks(pair.got, choices, pair.want)
-
-        if holds(diagnosis.pairs, is_it):
+    for key, own in diagnosis.first.example.arrays.items() if diagnosis.first else ():
+        if holds(diagnosis.pairs, partial(_is_argument, key)):
             text = _(
                 "Your result is just `{name}`, as it came in. "
                 "Check what you return, and that you keep your work."
             )
             return general("unchanged", text.format(name=diagnosis.name(key)))
-        if own.ndim == 1 and holds(diagnosis.pairs, is_position):
+        if own.ndim == 1 and holds(diagnosis.pairs, partial(_is_position, key)):
             text = _("You return a position in `{name}`. The exercise asks for the value at that position.")
             return general("position", text.format(name=diagnosis.name(key)))
     return None
 
 
-def _picks(position: np.ndarray, choices: np.ndarray, value: np.ndarray) -> bool:
-    at = position.item()
-    return whole(position) and 0 <= at < len(choices) and bool(choices[int(at)] == value.item())
+def _is_argument(key: int | str, pair: NumberPair) -> bool:
+    return key in pair.arrays and near(pair.got, pair.arrays[key])
+
+
+def _is_position(key: int | str, pair: NumberPair) -> bool:
+    if key not in pair.arrays or not pair.got.size == pair.want.size == 1 or not whole(pair.got):
+        return False
+    at, choices = round(pair.got.item()), pair.arrays[key].ravel()
+    return 0 <= at < len(choices) and bool(choices[at] == pair.want.item())
 
 
 def unrepeatable(diagnosis: Diagnosis) -> Hint | None:
     first = diagnosis.first
-    if not first or not first.call.args or not diagnosis.pairs or info(first.example).size > LARGE:
+    if not first or not first.example.call.args or not diagnosis.pairs or first.example.size > LARGE:
         return None
-    again, before = diagnosis.ask(first.call), reals(first.got.value)
+    again, before = diagnosis.ask(first.example.call), reals(first.got.value)
     after = reals(again.value) if again else None
     if before is None or after is None or near(np.nan_to_num(after), np.nan_to_num(before)):
         return None
-    if info(first.example).draws:
+    if first.example.draws:
         text = _(
             "The same generator gave different results. Take all randomness from the one that you are given."
         )

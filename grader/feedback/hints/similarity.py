@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.feedback.arrays import reals
+from grader.feedback.arrays import every, is_float, near, reals
 from grader.values.close import Close
 from grader.values.outcome import Outcome, Raised
 
@@ -47,9 +47,15 @@ def _of_errors(one: Raised, other: Raised) -> Similarity:
 
 
 def _of_values(one: Any, other: Any, tolerance: Close, draws: bool) -> Similarity:
-    slack = Close(other, max(tolerance.rtol, SLACK), tolerance.atol)
-    mismatch = slack.mismatch(one)
-    if mismatch is None:
+    slack = max(tolerance.rtol, SLACK)
+    if is_float(one) and is_float(other) and not draws:  # the rules below, but quicker
+        ones, others = np.asarray(one), np.asarray(other)
+        if ones.shape == others.shape and every(np.isfinite(gap := abs(ones - others))):
+            if not every(gap <= tolerance.atol + slack * abs(others)):
+                return Similarity.DIFFERENT
+            is_exact = type(one) is type(other) and near(ones, others, tolerance.rtol, tolerance.atol)
+            return Similarity.IDENTICAL if is_exact else Similarity.SAME
+    if not Close(other, slack, tolerance.atol).mismatch(one):
         is_exact = Close(other, tolerance.rtol, tolerance.atol).mismatch(one) is None
         return Similarity.IDENTICAL if is_exact and _style(one) == _style(other) else Similarity.SAME
     first, second = reals(one), reals(other)
@@ -63,7 +69,7 @@ def _of_values(one: Any, other: Any, tolerance: Close, draws: bool) -> Similarit
     both = finite & also_finite
     if best is Similarity.SAME and both.all():
         return Similarity.DIFFERENT
-    if Close(second[both], slack.rtol, slack.atol).mismatch(first[both]):
+    if Close(second[both], slack, tolerance.atol).mismatch(first[both]):
         return Similarity.DIFFERENT
     return best if (finite == also_finite).all() else Similarity.INCOMPARABLE
 
