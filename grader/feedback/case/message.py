@@ -50,8 +50,10 @@ def _what_happened(
     # A test that has its own words and no `close`, or that draws, may accept other results than this one.
     right = example if example and (example.close is not None or not (own or example.draws)) else None
     if outcome and outcome.error and not failure.compared:
-        error, meant = _raised(outcome.error), right and right.reference.error
-        expected = Shown(meant.kinds[0]) if meant else right and shown(right.tolerance.expected)
+        error, expected = _raised(outcome.error), None
+        if right:
+            meant = right.reference.error
+            expected = Shown(meant.kinds[0]) if meant else shown(right.tolerance.expected)
         return _("{call} raised {error}").format(call=call, error=error), Shown(error), expected
     if failure.compared and (mismatch := failure.compared[1].mismatch(failure.compared[0])):
         return _contrast(failure, call, failure.compared[0], failure.compared[1].expected, mismatch)

@@ -122,7 +122,7 @@ def _products(
     terms = [(quantity, exponent) for exponent in EXPONENTS for quantity in quantities]
     if not terms or slack > 0.01:
         return
-    logs = np.vstack(np.multiply.outer(EXPONENTS, np.log([each.values for each in quantities])))
+    logs = np.multiply.outer(EXPONENTS, np.log([each.values for each in quantities])).reshape(len(terms), -1)
     varied = {quantity for quantity in quantities if np.ptp(quantity.values) > 0}
     rest = np.log(ratios) - logs
     fits = [([terms[i]], rest[i, 0]) for i in np.flatnonzero(np.ptp(rest, axis=1) < slack)]

@@ -5,6 +5,7 @@ exercise's examples, and the reference must give a steady result for it.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -42,13 +43,13 @@ def _candidate(
     given = example.call.arguments.items()
     if example.reference.error or not all(_is_simple(value, arrays.get(key)) for key, value in given):
         return None
-    family = [e.arrays for e in examples[:: len(examples) // WITNESSES + 1] if not e.reference.error]
-    family = [arrays, *(other for other in family if _layout(other) == _layout(arrays))]
+    others = (each for each in examples[:: len(examples) // WITNESSES + 1] if not each.reference.error)
+    family = [example, *(other for other in others if _layout(other) == _layout(example))]
     step, digits = plan
-    cut = _cut(arrays, family, step)
+    cut = _cut(arrays, [each.arrays for each in family], step)
     if all(np.array_equal(array.round(2), arrays[key]) for key, array in cut.items()):
         return None  # it is small and round already
-    facts = set.intersection(*map(facts_of, family))
+    facts = set.intersection(*map(_facts, family))
     small = {key: _tidy(array, key, facts, digits) for key, array in cut.items()}
     call = example.call.altered(small)
     right = known.reference(call) if facts <= facts_of(small) else None
@@ -57,8 +58,13 @@ def _candidate(
     return Example(call, right, Close(right.value, tolerance.rtol, tolerance.atol))
 
 
-def _layout(arrays: Arrays) -> dict[int | str, int]:
-    return {key: array.ndim for key, array in arrays.items()}
+def _layout(example: Example) -> dict[int | str, int]:
+    return {key: array.ndim for key, array in example.arrays.items()}
+
+
+@lru_cache(maxsize=256)
+def _facts(example: Example) -> set[Fact]:
+    return facts_of(example.arrays)
 
 
 def _is_simple(value: object, array: np.ndarray | None) -> bool:

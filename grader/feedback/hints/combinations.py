@@ -38,7 +38,8 @@ def several_mistakes(diagnosis: Diagnosis) -> Hint | None:
 
 def _is_left(rest: np.ndarray, effect: np.ndarray) -> np.ndarray:
     """The entries where the mistakes leave some of the student's `effect` unexplained."""
-    return np.isfinite(rest) & (abs(rest.real) + abs(np.sin(rest.imag / 2)) > 1e-5 * (abs(effect) + 1e-3))
+    left = abs(rest.real) + abs(np.sin(rest.imag / 2))
+    return np.asarray(np.isfinite(rest) & (left > 1e-5 * (abs(effect) + 1e-3)))
 
 
 def _cancels(rest: np.ndarray, effect: np.ndarray) -> bool:

@@ -1,7 +1,10 @@
 """Which of the author's known mistakes, if any, the student's code behaves like."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import combinations
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -15,6 +18,16 @@ from grader.values.close import close
 from grader.values.outcome import Outcome
 
 
+class Telling(NamedTuple):
+    """How much it says if a student has the outcome that a mistake has."""
+
+    to_reference: Similarity
+    is_distinctive: bool
+
+
+_telling: WeakKeyDictionary[Outcome, Telling] = WeakKeyDictionary()  # the same for the whole class
+
+
 @dataclass
 class MistakeMatch:
     """A known mistake, with its outcome and its similarity to the student's on each example so far."""
@@ -23,27 +36,33 @@ class MistakeMatch:
     outcomes: dict[Example, Outcome] = field(default_factory=dict)
     levels: list[Similarity] = field(default_factory=list)
 
+    def _evidence(self) -> Iterator[tuple[Similarity, Telling]]:
+        for (example, outcome), level in zip(self.outcomes.items(), self.levels, strict=True):
+            if outcome not in _telling:
+                to_reference = _similarity(example, example.reference, outcome)
+                _telling[outcome] = Telling(to_reference, _is_distinctive(outcome))
+            yield level, _telling[outcome]
+
     @property
     def is_vague(self) -> bool:
         """Nothing but errors, nan, None or a few labels has been compared."""
-        return not any(map(_is_distinctive, self.outcomes.values()))
-
-    def shares(self, needed: int) -> bool:
-        """Whether the student gave so many of the mistake's distinctive wrong results."""
-        for (example, outcome), level in zip(self.outcomes.items(), self.levels, strict=True):
-            is_wrong = _similarity(example, example.reference, outcome) < Similarity.LOOSE
-            needed -= is_wrong and level >= Similarity.LOOSE and _is_distinctive(outcome)
-            if not needed:
-                return True
-        return False
+        return not any(each.is_distinctive for _level, each in self._evidence())
 
     @property
-    def is_exact(self) -> bool:
-        """The student matches it on every example, and on one of them better than the reference does."""
-        return min(self.levels) >= Similarity.SAME and any(
-            level > _similarity(example, example.reference, outcome)
-            for (example, outcome), level in zip(self.outcomes.items(), self.levels, strict=True)
+    def shared(self) -> int:
+        """How many of the mistake's distinctive wrong results the student gave."""
+        evidence = self._evidence()
+        return sum(
+            level >= Similarity.LOOSE > each.to_reference and each.is_distinctive for level, each in evidence
         )
+
+    @property
+    def is_proven(self) -> bool:
+        """The student matches it on every example, one of them wrong, or shares two such results."""
+        is_exact = min(self.levels) >= Similarity.SAME
+        return (
+            is_exact and any(level > each.to_reference for level, each in self._evidence())
+        ) or self.shared > 1
 
 
 def known_mistake(diagnosis: Diagnosis) -> Hint | None:
@@ -51,7 +70,7 @@ def known_mistake(diagnosis: Diagnosis) -> Hint | None:
         return _by_one_call(diagnosis)
     matches = _likely_mistakes(diagnosis, first)
     for match in sorted(matches, key=lambda m: (min(m.levels), sum(m.levels) / len(m.levels)), reverse=True):
-        if (match.is_exact or match.shares(2)) and not _differs_on_small_input(diagnosis, first, match):
+        if match.is_proven and not _differs_on_small_input(diagnosis, first, match):
             theirs = reals(match.outcomes[first.example].value)
             return with_axis_advice(_hint(diagnosis, match.name), first, reals(first.got.value), theirs)
     return None
@@ -62,7 +81,7 @@ def _likely_mistakes(diagnosis: Diagnosis, first: ExampleRun) -> list[MistakeMat
     matches = _narrow(diagnosis, [*map(MistakeMatch, diagnosis.known.hints)], [first.example])
     matches = [match for match in matches if match.levels and match.levels[0] >= Similarity.LOOSE]
     matches = _narrow(diagnosis, matches, [*diagnosis.examples[:SMALLEST], diagnosis.chosen[-1]])
-    if len(matches) == 1 and min(matches[0].levels) >= Similarity.SAME and matches[0].shares(3):
+    if len(matches) == 1 and min(matches[0].levels) >= Similarity.SAME and matches[0].shared > 2:
         return matches  # it fits the smallest examples and a large one, so those in between are not asked
     matches = _narrow(diagnosis, matches, diagnosis.chosen)
     for position, example in enumerate(diagnosis.examples):

@@ -47,31 +47,29 @@ def _of_errors(one: Raised, other: Raised) -> Similarity:
 
 
 def _of_values(one: Any, other: Any, tolerance: Close, draws: bool) -> Similarity:
-    slack = max(tolerance.rtol, SLACK)
-    if is_float(one) and is_float(other) and not draws:  # the rules below, but quicker
-        ones, others = np.asarray(one), np.asarray(other)
-        if ones.shape == others.shape and every(np.isfinite(gap := abs(ones - others))):
-            if not every(gap <= tolerance.atol + slack * abs(others)):
-                return Similarity.DIFFERENT
-            is_exact = type(one) is type(other) and near(ones, others, tolerance.rtol, tolerance.atol)
-            return Similarity.IDENTICAL if is_exact else Similarity.SAME
-    if not Close(other, slack, tolerance.atol).mismatch(one):
-        is_exact = Close(other, tolerance.rtol, tolerance.atol).mismatch(one) is None
-        return Similarity.IDENTICAL if is_exact and _style(one) == _style(other) else Similarity.SAME
+    slack, atol = max(tolerance.rtol, SLACK), tolerance.atol
     first, second = reals(one), reals(other)
+    if is_float(other) and not draws and first is not None and second is not None:  # as below, but quicker
+        gap = abs(first - second) if first.shape == second.shape else np.float64("nan")
+        if every(np.isfinite(gap)):
+            if not every(gap <= atol + slack * abs(second)):
+                return Similarity.DIFFERENT
+            is_exact = _style(one) == _style(other) and every(gap <= atol + tolerance.rtol * abs(second))
+            return Similarity.IDENTICAL if is_exact else Similarity.SAME
+    if not Close(other, slack, atol).mismatch(one):
+        is_exact = _style(one) == _style(other) and not Close(other, tolerance.rtol, atol).mismatch(one)
+        return Similarity.IDENTICAL if is_exact else Similarity.SAME
     if first is None or second is None or first.squeeze().shape != second.squeeze().shape:
         return Similarity.DIFFERENT
     best = Similarity.SAME if first.shape == second.shape else Similarity.LOOSE
     first = first.reshape(second.shape)
-    finite, also_finite = np.isfinite(first), np.isfinite(second)
     if draws:
         return best if _one_distribution(first, second) else Similarity.DIFFERENT
+    finite, also_finite = np.isfinite(first), np.isfinite(second)
     both = finite & also_finite
-    if best is Similarity.SAME and both.all():
+    if (best is Similarity.SAME and every(both)) or not near(first[both], second[both], slack, atol):
         return Similarity.DIFFERENT
-    if Close(second[both], slack, tolerance.atol).mismatch(first[both]):
-        return Similarity.DIFFERENT
-    return best if (finite == also_finite).all() else Similarity.INCOMPARABLE
+    return best if every(finite == also_finite) else Similarity.INCOMPARABLE
 
 
 def _style(value: Any) -> tuple[type, str]:
@@ -82,12 +80,13 @@ def _one_distribution(first: np.ndarray, second: np.ndarray) -> bool:
     """Whether two samples, a row to a draw, agree in their means and in the means of their products."""
     if first.ndim == 0 or len(first) < 30:
         return True
-    moments = []
-    for sample in (first, second):
-        columns = np.ascontiguousarray(sample.reshape(len(sample), -1).T[:4])
-        products = [a * b for i, a in enumerate(columns) for b in columns[i:]]
-        steps = np.abs(np.diff(columns))  # sorted or repeated draws have small ones
-        terms = [*columns, *products, *steps]
-        moments.append(np.array([(term.mean(), term.var() / len(term)) for term in terms]).reshape(-1, 2).T)
-    (mean, variance), (other_mean, other_variance) = moments
-    return bool((np.abs(mean - other_mean) <= STANDARD_ERRORS * np.sqrt(variance + other_variance)).all())
+    (mean, variance), (other_mean, other_variance) = _moments(first), _moments(second)
+    return every(abs(mean - other_mean) <= STANDARD_ERRORS * np.sqrt(variance + other_variance))
+
+
+def _moments(sample: np.ndarray) -> np.ndarray:
+    """The means of some measures of a sample, and the variances of those means."""
+    columns = np.ascontiguousarray(sample.reshape(len(sample), -1).T[:4])
+    with_products = np.vstack([columns, *(column * columns[i:] for i, column in enumerate(columns))])
+    steps = abs(np.diff(columns))  # sorted or repeated draws have small ones
+    return np.hstack([(terms.mean(1), terms.var(1) / terms.shape[1]) for terms in (with_products, steps)])
