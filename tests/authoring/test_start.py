@@ -1,6 +1,8 @@
 """`grader init`, `new` and `demo`, as a newcomer meets them."""
 
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 import yaml
@@ -9,23 +11,26 @@ from support import grader, write
 from grader.authoring.demo.run import demo
 from grader.authoring.scaffold import init_course, new_topic
 from grader.batch.run import grade
+from grader.cli.main import main
 from grader.course.topic import Course
 from grader.errors import GradewellError
+from grader.loading.document import read_document
+from grader.loading.written import find_answer
 
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
     folder = write(tmp_path_factory.mktemp("my course"), {"requirements.txt": "mine\n"})
-    assert grader("init", folder).returncode == 0
+    assert main(["init", str(folder)]) == 0
     return folder
 
 
-def test_a_new_course_and_a_new_topic_pass_verify_at_once(course):
-    assert grader("new", "k-means", "--notebook", cwd=course).returncode == 0
-    done = grader("verify", cwd=course)
-    assert done.returncode == 0, done.stdout
-    assert done.stdout.count(": verified") == 2
-    assert "note" not in done.stdout
+def test_a_new_topic_passes_verify_at_once(course, capsys):
+    """tests/test_docs.py verifies the topic that a new course starts with."""
+    assert main(["new", "k-means", "--notebook", "--course", str(course)]) == 0
+    assert main(["verify", "k-means", "--course", str(course)]) == 0
+    said = capsys.readouterr().out.partition("k-means: verified")[2]
+    assert said and "note:" not in said
     assert (course / "solutions/k-means/solution.ipynb").exists()
 
 
@@ -51,13 +56,32 @@ def test_a_topics_name_must_do_as_a_file_name(course, name):
         new_topic(Course(course), name)
 
 
-def test_the_demo_grades_every_kind_of_student_outside_a_course_and_can_run_again(tmp_path):
-    for graded in ("15 graded now", "0 graded now"):
-        done = grader("demo", cwd=tmp_path)
-        assert done.returncode == 0, done.stderr
-        assert graded in done.stdout
-    assert (tmp_path / "demo/index.html").as_uri() in done.stdout
-    results = json.loads((tmp_path / "demo/results.json").read_bytes())["submissions"]
+@pytest.fixture(scope="module")
+def demoed(tmp_path_factory):
+    """A folder that is no course, and what the demo said in it. The tutorial runs the demo on our course."""
+    folder = tmp_path_factory.mktemp("empty")
+    (folder / "temporary").mkdir()
+    done = grader("demo", cwd=folder, env={"TMPDIR": str(folder / "temporary")})
+    assert done.returncode == 0, done.stderr
+    return folder, done.stdout
+
+
+def test_the_demo_has_written_answers_and_leaves_no_temporary_folder(demoed):
+    folder, said = demoed
+    assert "grader review" in said
+    documents = [
+        read_document(path.read_bytes(), path.name) for path in folder.glob("demo/sample-class/*wrong*")
+    ]
+    assert len({str(find_answer(document, "curve")) for document in documents}) >= 3
+    assert list((folder / "temporary").iterdir()) == []
+
+
+def test_the_demo_grades_every_kind_of_student_outside_a_course_and_can_run_again(demoed, monkeypatch):
+    folder, said = demoed
+    assert "15 graded now" in said and (folder / "demo/index.html").as_uri() in said
+    monkeypatch.chdir(folder)
+    assert "0 graded now" in str(demo(Path("demo"), Path()))
+    results = json.loads((folder / "demo/results.json").read_bytes())["submissions"]
     students = {result["student"].removeprefix("sample_"): result for result in results}
     assert students.pop("corrupt")["status"] == "unreadable"
     verdicts = {name: [part["verdict"] for part in each["exercises"][:2]] for name, each in students.items()}
@@ -69,11 +93,13 @@ def test_the_demo_grades_every_kind_of_student_outside_a_course_and_can_run_agai
     assert "their average" in students["wrong_1"]["exercises"][0]["hint"]
 
 
-def test_the_demo_replaces_another_demo_but_never_a_real_class(tmp_path):
-    course, out = Course(init_course(tmp_path / "course").course), tmp_path / "out"
-    demo(out, course.root)
-    topic = new_topic(course, "later")
-    assert demo(out, course.root, "later").topic == "later"
-    grade("later", topic.solution, out, course=course.root, trust_submissions=True)
+def test_the_demo_replaces_another_demo_but_never_a_real_class(demoed, tmp_path):
+    out = shutil.copytree(demoed[0] / "demo", tmp_path / "out")
+    course = write(
+        tmp_path,
+        {"solutions/later/solution.py": "# %% [markdown]\n# **Written answer: why** (1 point)\n# Why?"},
+    )
+    assert demo(out, course, "later").topic == "later"
+    grade("later", course / "solutions/later/solution.py", out, course=course, trust_submissions=True)
     with pytest.raises(GradewellError, match="real class"):
-        demo(out, course.root, "standard_scores")
+        demo(out, course, "later")

@@ -8,7 +8,9 @@ import pytest
 from support import grader, notebook, write
 
 from grader.authoring.release.publish import edition_of, release
+from grader.authoring.verify.proof import prove
 from grader.authoring.verify.survivors import mutants_are_caught
+from grader.cli.main import main
 from grader.course.topic import Course
 
 SOLUTION = '''
@@ -129,9 +131,7 @@ def faulty(tmp_path_factory):
         archive.writestr("old.py", "# twice_as_much = 2*x\n# return twice_as_much")
     answer = notebook("def distance(a, b):\n  return abs(a-b)**2  # oops")
     write(root / "assignments", {"t/backup.zip": packed.getvalue(), "answers.ipynb": answer})
-    done = grader("verify", "--course", root, "--seeds", 3)
-    assert done.returncode == 1, done.stderr
-    return done.stdout
+    return str(next(prove([Course(root).topic("t")], seeds=3, mutant_seconds=120, jobs=2)))
 
 
 @pytest.mark.parametrize(
@@ -163,7 +163,7 @@ def test_excused_and_endless_mutants_are_not_survivors(faulty):
     assert "n -= 1 -> n += 1" not in faulty
 
 
-def test_skipped_and_flaky_tests_and_a_dying_process_fail_only_their_own_topics(tmp_path):
+def test_skipped_and_flaky_tests_and_a_dying_process_fail_only_their_own_topics(tmp_path, capsys):
     unsound = """
 @pytest.mark.exercise("double", points=1)
 @pytest.mark.skip
@@ -183,10 +183,10 @@ def test_flaky(student, rng):
         "absent/test_more.py": "import pytest\npytest.importorskip('absent')\n" + unsound,
         "unsound/test_t.py": "import pytest\n" + unsound,
     }
-    done = grader("verify", "--course", write(tmp_path / "solutions", files).parent)
-    assert done.returncode == 1
+    assert main(["verify", "--course", str(write(tmp_path / "solutions", files).parent)]) == 1
+    said = capsys.readouterr().out
     for finding in ("ended its process", "test_skipped is skipped", "test_flaky, on seed", "test_more.py"):
-        assert finding in done.stdout
+        assert finding in said
 
 
 def test_a_mistyped_topic_is_a_wrong_call(tmp_path):

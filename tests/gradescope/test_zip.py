@@ -7,6 +7,8 @@ import pytest
 from classroom import SOLUTION, TESTS, make_course
 from support import grader, write
 
+from grader.cli.main import main
+
 
 def test_the_zip_holds_the_scripts_a_wheel_the_libraries_and_only_this_topic(tmp_path):
     files = {
@@ -39,8 +41,9 @@ def test_the_zip_holds_the_scripts_a_wheel_the_libraries_and_only_this_topic(tmp
     ],
     ids=["beside the handouts", "unknown language", "failing reference"],
 )
-def test_a_zip_that_would_leak_or_fail_is_not_written(tmp_path, tests, options, message):
+def test_a_zip_that_would_leak_or_fail_is_not_written(tmp_path, tests, options, message, capsys, monkeypatch):
     write(make_course(tmp_path), {"solutions/averages/test_averages.py": tests})
-    done = grader("gradescope", "averages", *options, cwd=tmp_path)
-    assert done.returncode == 2 and message in done.stderr
+    monkeypatch.chdir(tmp_path)
+    assert main(["gradescope", "averages", *options]) == 2
+    assert message in capsys.readouterr().err
     assert not list(tmp_path.rglob("*.zip"))

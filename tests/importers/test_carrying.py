@@ -21,6 +21,8 @@ from support import write
 
 from grader.authoring.archive import read_files
 from grader.authoring.importers.convert import import_notebook
+from grader.authoring.importers.reading import read_assignment
+from grader.authoring.importers.solution import solution_cells
 from grader.authoring.kernel import run_all
 from grader.authoring.release.publish import release
 from grader.course.blanks import Blanks
@@ -219,11 +221,12 @@ def test_doctests_keep_their_meaning_and_one_that_the_solution_fails_is_named(tm
         *question(
             "function", "one = 1 # SOLUTION", "def test(one):\n    assert one == 1\ntest(one) # IGNORE"
         ),
+        *question("magic", "key = 1 # SOLUTION", "%config Application.log_level = 30\nassert key"),
         *question("opinion", "None needed.", settings="manual: true"),
         cell("code", "grader.check_all()"),
     )
     done = import_notebook(save(write(tmp_path, {"key.txt": "1.5"}) / "hw.ipynb", master), tmp_path)
-    assert [test.name for test in done.inside] == ["unsaved-1", "stale-2"]
+    assert [test.name for test in done.inside] == ["unsaved-1", "stale-2", "magic-1"]
     assert [test.name for test in done.failing] == ["unsaved-1", "stale-2"]
     assert "stale-3 is left out" in "".join(done.old.notes)
     [result] = graded_by(done.topic, json.loads(done.topic.solution.read_bytes()))
@@ -329,3 +332,16 @@ def test_an_answer_in_a_template_is_found_and_an_untouched_template_is_not_an_an
     untouched, half = graded_by(topic, *(book(prompt, cell("markdown", text)) for text in texts))
     assert untouched.exercises[0].verdict == "not_attempted"
     assert "17" in half.exercises[0].answer
+
+
+def test_each_cell_keeps_its_own_pasted_image_though_jupyter_gives_them_one_name(tmp_path):
+    def showing(made, image):
+        return made | {"attachments": {"image.png": {"image/png": image}}}
+
+    link = "![](attachment:image.png)"
+    model = managed("markdown", "why", link, 1, grade=True, solution=True)
+    source = book(
+        *map(showing, [cell("markdown", link), cell("markdown", link), model], ["lesson", "task", "key"])
+    )
+    cells = solution_cells(read_assignment(save(tmp_path / "hw.ipynb", source)), set())
+    assert [each.attachments["image.png"]["image/png"] for each in cells] == ["lesson", "task"]

@@ -18,6 +18,7 @@ from grader.authoring.importers.reading import read_assignment
 from grader.authoring.importers.solution import solution_cells
 from grader.authoring.notebooks import as_notebook
 from grader.authoring.release.publish import release
+from grader.cli.main import main
 from grader.course.blanks import Blanks
 from grader.course.lesson import Lesson
 from grader.course.topic import Course
@@ -33,7 +34,7 @@ def test_an_imported_topic_is_released_without_its_secrets(tmp_path):
     done = grader("import", "old.ipynb", "--topic", "warm_up", cwd=tmp_path)
     assert re.search(r"Inside tests: 3 \(points: 4\).*\n  tally_once, tally_again, no_loops\n", done.stdout)
     assert "Grading the solution" in done.stderr
-    assert grader("release", "warm_up", cwd=tmp_path).returncode == 0
+    release(Course(tmp_path).topic("warm_up"))
     stub = (tmp_path / "assignments/warm_up/warm_up.ipynb").read_text(encoding="utf-8")
     assert "def centre(xs)" in stub and "heights = [150" in stub and "no_loops" in stub
     for secret in ("sum(xs)", "x - m", "mean([1, 2, 9])", "outlier", "Your answer (no_loops)"):
@@ -45,8 +46,7 @@ def test_an_imported_topic_with_strong_tests_passes_verify(tmp_path):
     save(tmp_path / "hw.ipynb", book(*question("q1", "def triple(n):\n    return 3 * n # SOLUTION", *tests)))
     stub = release(import_notebook(tmp_path / "hw.ipynb", tmp_path).topic).folder / "hw.ipynb"
     assert "# triple(4)  # 12" in stub.read_text(encoding="utf-8")
-    done = grader("verify", "hw", "--seeds", "2", cwd=tmp_path)
-    assert done.returncode == 0, done.stdout
+    assert main(["verify", "--seeds", "2", "--course", str(tmp_path)]) == 0
 
 
 def test_it_needs_no_network_not_even_loopback(tmp_path):
@@ -61,8 +61,8 @@ def test_it_needs_no_network_not_even_loopback(tmp_path):
 
 def test_an_existing_topic_is_never_overwritten(tmp_path):
     mine = save(tmp_path / "solutions" / "HW" / "solution.ipynb", {"mine": 1})
-    done = grader("import", save(tmp_path / "hw.ipynb", DOCTESTS), cwd=tmp_path)
-    assert done.returncode == 2 and "exists already" in done.stderr
+    with pytest.raises(GradewellError, match="exists already"):
+        import_notebook(save(tmp_path / "hw.ipynb", DOCTESTS), tmp_path)
     assert list((tmp_path / "solutions").rglob("*.*")) == [mine]
 
 
