@@ -54,7 +54,7 @@ def is_otter(cells: Sequence[Cell]) -> bool:
 
 
 def read_otter(path: Path, cells: Sequence[Cell]) -> OldAssignment:
-    reader = _Reader(OldAssignment(path, "Otter"))
+    reader = _MasterReader(OldAssignment(path, "Otter"))
     for cell in _unfenced(cells):
         reader.read(cell)
     if reader.question:
@@ -62,7 +62,7 @@ def read_otter(path: Path, cells: Sequence[Cell]) -> OldAssignment:
     return reader.assignment
 
 
-class _Reader:
+class _MasterReader:
     def __init__(self, assignment: OldAssignment) -> None:
         self.assignment, self.path = assignment, assignment.path
         self.settings: dict[str, Any] = {}
