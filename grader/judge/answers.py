@@ -1,7 +1,7 @@
 """A notebook's answers, ready to be tested: which statements run for an exercise, and in which process."""
 
-from collections.abc import Callable, Mapping
-from functools import cache, partial
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 from grader.judge.exercises import Exercise
@@ -18,25 +18,15 @@ Extent = Literal["slice", "no demos", "whole", "kernel"]  # how much of the note
 
 
 class Answers:
-    """`asked` has the names that each exercise's tests ask for, as far as those are known."""
-
-    def __init__(
-        self,
-        source: Source,
-        start: Callable[[Program], Host],
-        reference: "Reference",
-        asked: Mapping[Exercise, Names],
-    ) -> None:
-        self.source, self._start, self._reference, self._asked = source, start, reference, asked
-        self._shortcuts = reference.shortcuts
+    def __init__(self, source: Source, start: Callable[[Program], Host], reference: "Reference") -> None:
+        self.source, self._start, self._reference = source, start, reference
+        self._shortcuts, self._asked = reference.shortcuts, reference.asked
         self._settings = reference.settings_for(source)
         self.seconds: float | None = None  # in the place of each exercise's own
         self.passed: set[str] = set()  # the names of the exercises that have passed so far
         self.latest: Session | None = None
         self.sessions: dict[tuple[str, bool, bool], Session] = {}
         self.slice, self._until = cache(self._slice), cache(self._until_place)
-        self._whole, self._shared = cache(self._whole_notebook), cache(self._shared_names)
-        self.without_demos = cache(self._without_demos)
 
     def session(
         self,
@@ -52,34 +42,18 @@ class Answers:
         Secret tests that run inside get a process of their own, from which nothing reaches the report.
         Placed exercises carry on in one process, as they did in the tool that they were imported from.
         """
-        names = self.names(exercise)
-        is_pure = self._shortcuts.shared_process and self.is_pure(exercise)
-        program_for: Callable[[Names], Program]
-        if extent == "kernel":
-            cells = self.source.in_kernel(self._until(exercise) if exercise.placed else None)
-            kind, program_for = "kernel", partial(self._same, cells)
-        elif exercise.placed:
-            kind, program_for = "placed", partial(self._same, self._until(exercise))
-        elif extent == "whole" or exercise.runs_inside or not self._shortcuts.slices:
-            kind, program_for = "whole", partial(self._same, self._whole())
-        elif extent == "no demos":
-            kind, program_for = extent, partial(self._same, self.without_demos())
-        elif self._can_share(exercise):
-            kind, program_for = "shared", self._shared_slice
-        else:
-            kind, program_for = "own", self.slice
-        seconds, asks_ahead = (
-            self.seconds or exercise.seconds,
-            self._shortcuts.ask_ahead and is_pure and not lent,
-        )
+        kind, program_for = self._choose(exercise, extent)
+        names, is_pure = self.names(exercise), self._shortcuts.shared_process and self.is_pure(exercise)
+        asks_ahead = self._shortcuts.ask_ahead and is_pure and not lent
+        seconds = self.seconds or exercise.seconds
         job = Job(names, program_for, seconds, is_pure, lent or {}, self._statement_seconds, asks_ahead)
         key = kind, secret, bool(lent) and not program_for(names).is_pure  # reloading would take long
         if key not in self.sessions:
             self.sessions[key] = Session(self.source, self._start, self._settings, job)
         elif not (self._shortcuts.shared_process or exercise.placed or keep_state):
             self.sessions[key].stop()
-        self.sessions[key].begin(job, keep_state or (exercise.placed and not lent))
         self.latest = self.sessions[key]
+        self.latest.begin(job, keep_state or (exercise.placed and not lent))
         return self.latest
 
     def names(self, exercise: Exercise) -> Names:
@@ -95,37 +69,51 @@ class Answers:
         for session in self.sessions.values():
             session.stop()
 
-    def _can_share(self, exercise: Exercise) -> bool:
-        """Reading a variable leaves nothing behind either."""
-        if not self._shortcuts.shared_process or exercise.placed or exercise.runs_inside:
-            return False
-        return self.is_pure(exercise) or self.names(exercise).isdisjoint(self._reference.functions)
+    @cached_property
+    def without_demos(self) -> Program:
+        """Every statement but the lesson's own demos, unless another statement needs one of those."""
+        demos = self._reference.demos
+        own = {step.position for step in self.source.steps if step.statement.form not in demos}
+        return self.source.program(*self._by_kind(self._names_of(self._asked)), also=own)
 
-    def _shared_names(self) -> Names:
-        return frozenset().union(*map(self.names, filter(self._can_share, self._asked)))
+    def _choose(self, exercise: Exercise, extent: Extent) -> tuple[str, Callable[[Names], Program]]:
+        """Which of the processes it runs in, and the program for the names that its tests ask for."""
+        if extent == "kernel":
+            cells = self.source.in_kernel(self._until(exercise) if exercise.placed else None)
+            return extent, lambda _names: cells
+        if exercise.placed:
+            return "placed", lambda _names: self._until(exercise)
+        if extent == "whole" or exercise.runs_inside or not self._shortcuts.slices:
+            return "whole", lambda _names: self._whole
+        if extent == "no demos":
+            return extent, lambda _names: self.without_demos
+        if exercise in self._sharing:
+            return "shared", lambda names: self.slice(self._names_of(self._sharing) | names)
+        return "own", self.slice
 
-    def _shared_slice(self, names: Names) -> Program:
-        return self.slice(self._shared() | names)
+    @cached_property
+    def _sharing(self) -> set[Exercise]:
+        """The exercises that leave nothing behind: pure functions, and variables that are only read."""
+        return {
+            exercise
+            for exercise in self._asked
+            if self._shortcuts.shared_process and not (exercise.placed or exercise.runs_inside)
+            if self.is_pure(exercise) or self.names(exercise).isdisjoint(self._reference.functions)
+        }
+
+    @cached_property
+    def _whole(self) -> Program:
+        return self.source.whole(*self._by_kind(self._names_of(self._asked)))
 
     def _slice(self, names: Names) -> Program:
         return self.source.program(*self._by_kind(names))
-
-    def _whole_notebook(self) -> Program:
-        return self.source.whole(*self._by_kind(frozenset().union(*self._asked.values())))
-
-    def _without_demos(self) -> Program:
-        """Every statement but the lesson's own demos, unless another statement needs one of those."""
-        own = {
-            step.position for step in self.source.steps if step.statement.form not in self._reference.demos
-        }
-        return self.source.program(*self._by_kind(frozenset().union(*self._asked.values())), also=own)
 
     def _until_place(self, exercise: Exercise) -> Program:
         place = find_place(self.source.document, exercise.name, self._reference.topic.document)
         return self.source.until(place, [each.name for each in self._asked if each.runs_inside])
 
-    def _same(self, program: Program, _names: Names) -> Program:
-        return program
+    def _names_of(self, exercises: Iterable[Exercise]) -> Names:
+        return frozenset().union(*map(self.names, exercises))
 
     def _by_kind(self, names: Names) -> tuple[Names, Names]:
         """Values, then functions."""

@@ -144,7 +144,7 @@ class ExerciseGrader:
             return None
         if self.exercise in reference.needs_whole or not demos:
             return "whole"
-        return None if set(answers.without_demos().steps) <= set(session.program.steps) else "no demos"
+        return None if set(answers.without_demos.steps) <= set(session.program.steps) else "no demos"
 
     def _passes_in_kernel(self, answers: Answers, tried: Attempt) -> bool:
         """Our run imitates a kernel and forgives some slips. Where that may have done harm, IPython tries."""

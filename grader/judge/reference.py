@@ -53,7 +53,7 @@ class Reference:
 
     def answers(self, given: Mapping[str, Any] | None = None) -> Answers:
         """A copy of the solution with globals of its own, in which `given` replaces some names."""
-        return Answers(self.source, partial(self._host, given or {}), self, self.asked)
+        return Answers(self.source, partial(self._host, given or {}), self)
 
     def answering(self, name: str, answer: Any) -> Answers:
         """The solution with the author's `answer` in the place of `name`. A dict replaces several names."""
@@ -62,7 +62,7 @@ class Reference:
         return self.answers({name: answer if name in self.functions else answer()})
 
     def sandboxed(self, sandbox: Sandbox) -> Answers:
-        return Answers(self.source, partial(start_in, sandbox, self.modules), self, self.asked)
+        return Answers(self.source, partial(start_in, sandbox, self.modules), self)
 
     def session(self, answers: Answers, exercise: Exercise, secret: bool = False) -> Session:
         return answers.session(exercise, extent=self.extent(exercise), secret=secret)

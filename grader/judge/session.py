@@ -191,6 +191,7 @@ class Session:
 
     def _try_to_load(self) -> bool:
         """False if a statement took the process with it; the next try leaves that statement out."""
+        is_new = self._host is None
         try:
             host = self._host = self._host or self._start(self.program)
         except (OSError, SandboxError) as error:
@@ -198,11 +199,10 @@ class Session:
             raise Stopped("died", f"the grader could not start the student's code: {why}") from None
         host.allow(self.job.seconds)
         if self._done is None:
-            lent = dict(self.job.lent)
-            client, settings = self._client(host), self.settings
-            client.outcome(
-                "", encode(("begin", lent, settings.forbid, settings.seed_each_cell), client.export)
-            )
+            setup = dict(self.job.lent), self.settings.forbid, self.settings.seed_each_cell
+            if not (is_new and setup == ({}, (), None)):  # which is how a new host starts
+                client = self._client(host)
+                client.outcome("", encode(("begin", *setup), client.export))
             self._cell = None
             self._done, self._loading_left = set(), LOADING * self.job.seconds - self._overruns
         left_out = {step for step, why in self.failures.items() if isinstance(why, Stopped)}

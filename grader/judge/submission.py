@@ -42,7 +42,7 @@ def answers_of(
     source: Source, reference: Reference, sandbox: Sandbox, budget: Budget | None = None
 ) -> Answers:
     start = partial(start_in, sandbox, source.files)
-    return Answers(source, partial(budget.start, start) if budget else start, reference, reference.asked)
+    return Answers(source, partial(budget.start, start) if budget else start, reference)
 
 
 class SubmissionGrader:

@@ -54,13 +54,10 @@ class RpcServer:
     ) -> None:
         """`given` are stand-ins that need not cross the wire. `folders` hold the program's own modules."""
         self.call_back = call_back
-        self.workspace = Workspace()
         self._given, self._folders = given or {}, folders or (os.getcwd(),)
-        self._stand_ins: dict[str, Any] = {}
-        self._objects: list[Any] = []
-        self._copied: dict[bytes, Any] = {}  # by request, the data of which the test has a copy
         self._overwritten: dict[str, list[tuple[dict[str, Any], Any]]] = {}  # by a test, for one case
         self._forbidden = Forbidden(())
+        self.do_begin({}, (), None)
 
     def serve(self, request: bytes) -> bytes:
         operation, *operands = decode(request, self._resolve)
@@ -82,7 +79,8 @@ class RpcServer:
     def do_begin(self, stand_ins: dict[str, Any], forbid: tuple[str, ...], seed: Any) -> Outcome:
         """Start an empty program, in which `stand_ins` take the place of whatever has their names."""
         self.workspace, self._stand_ins = Workspace(self._folders, seed), {**self._given, **stand_ins}
-        self._objects, self._copied = [], {}
+        self._objects: list[Any] = []
+        self._copied: dict[bytes, Any] = {}  # by request, the data of which the test has a copy
         if forbid != self._forbidden.names:
             self._forbidden = Forbidden(forbid)
         self.workspace.names.update(self._forbidden.shadows() | self._stand_ins)
