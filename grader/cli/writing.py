@@ -2,11 +2,14 @@
 
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grader.cli.options import COURSE, Args, Option, command, count, flag, path
 from grader.cli.serving import run_site
-from grader.course.topic import Course, Topic
 from grader.errors import TopicError
+
+if TYPE_CHECKING:
+    from grader.course.topic import Course, Topic
 
 _NOTEBOOK = flag("--notebook", "write solution.ipynb, not solution.py")
 _TOPICS = Option("topics", "TOPIC", "default: every topic", nargs="*", default=[])
@@ -63,6 +66,7 @@ def _init(args: Args) -> int:
 )
 def _new(args: Args) -> int:
     from grader.authoring.scaffold import new_topic
+    from grader.course.topic import Course
 
     topic = new_topic(Course(args.course), args.topic, args.notebook)
     print(f"Wrote a worked example in {topic.folder}. Make it yours, starting with {topic.solution.name}.")
@@ -84,7 +88,7 @@ def _import(args: Args) -> int:
     return 0
 
 
-def _readable_topics(course: Course, names: list[str]) -> tuple[list[Topic], int]:
+def _readable_topics(course: "Course", names: list[str]) -> tuple[list["Topic"], int]:
     """The topics that load, and an exit status. Each of the others is named, with its fault."""
     topics, status = [], 0
     for name in names:
@@ -98,6 +102,8 @@ def _readable_topics(course: Course, names: list[str]) -> tuple[list[Topic], int
 
 @command("list", "list the course's topics", COURSE)
 def _list(args: Args) -> int:
+    from grader.course.topic import Course
+
     course = Course(args.course)
     if not (names := course.names()):
         print("This course has no topics yet. Start one with 'grader new TOPIC'.")
@@ -118,6 +124,7 @@ def _list(args: Args) -> int:
 )
 def _release(args: Args) -> int:
     from grader.authoring.release.publish import release
+    from grader.course.topic import Course
 
     course = Course(args.course)
     for topic in [course.topic(name) for name in course.choose(args.topics)]:
@@ -136,6 +143,7 @@ def _release(args: Args) -> int:
 )
 def _verify(args: Args) -> int:
     from grader.authoring.verify.proof import prove
+    from grader.course.topic import Course
 
     course = Course(args.course)
     topics, status = _readable_topics(course, course.choose(args.topics))
@@ -156,6 +164,7 @@ def _verify(args: Args) -> int:
 )
 def _gradescope(args: Args) -> int:
     from grader.authoring.gradescope.bundle import write_bundle
+    from grader.course.topic import Course
 
     print(write_bundle(Course(args.course).topic(args.topic), args.out, args.lang, args.memory_mb))
     return 0

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -95,11 +97,15 @@ def test_the_demo_grades_every_kind_of_student_outside_a_course_and_can_run_agai
 
 def test_the_demo_replaces_another_demo_but_never_a_real_class(demoed, tmp_path):
     out = shutil.copytree(demoed[0] / "demo", tmp_path / "out")
-    course = write(
-        tmp_path,
-        {"solutions/later/solution.py": "# %% [markdown]\n# **Written answer: why** (1 point)\n# Why?"},
-    )
+    lesson = "# %% [markdown]\n# **Written answer: why** (1 point)\n# Why?"
+    course = write(tmp_path, {"solutions/later/solution.py": lesson, "solutions/later/test_later.py": ""})
     assert demo(out, course, "later").topic == "later"
     grade("later", course / "solutions/later/solution.py", out, course=course, trust_submissions=True)
     with pytest.raises(GradewellError, match="real class"):
         demo(out, course, "later")
+
+
+def test_the_command_line_loads_no_library_before_a_command_needs_it():
+    script = "import sys, grader.cli.main; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    assert not {"grader.course", "grader.gradebook", "numpy", "msgspec", "jinja2"} & set(loaded.split())
