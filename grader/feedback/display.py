@@ -59,8 +59,8 @@ class _Brief(reprlib.Repr):
         if isinstance(x, np.ndarray | np.generic):
             if x.ndim > self.maxlevel or x.dtype.char in "gG":
                 return f"<{kind_of(x)}>"
-            corner = np.asarray(x)[(*[slice(self.maxlist + 1)] * x.ndim, ...)]
-            return self.repr1(corner.tolist(), level - (x.dtype == object))
+            corner = np.asarray(x)[(slice(self.maxlist + 1),) * x.ndim]
+            return self.repr1(np.asarray(corner).tolist(), level - (x.dtype == object))
         if isinstance(x, Fraction):
             return f"{number(x.numerator)}/{number(x.denominator)}"
         if isinstance(x, range) and max(map(abs, (x.start, x.stop, x.step))).bit_length() > 64:

@@ -33,6 +33,12 @@ def test_a_crash_is_reported_with_its_call():
     assert explanation.evidence.expected.text == "4"
 
 
+def test_a_call_that_never_ended_is_kept_so_that_it_can_be_traced():
+    known = Exercise(median, [([9, 1, 4],)])
+    [example] = known.examples
+    assert known.explain(median, Failure(example.call, None, example, None, "")).evidence.encoded_call
+
+
 def test_a_missing_exception_is_reported():
     known = Exercise(lambda text: int(text), [("x",)])
     assert known.explain(lambda text: 0).message.endswith("('x') gave 0, and should raise ValueError.")

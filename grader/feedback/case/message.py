@@ -27,8 +27,8 @@ def describe(diagnosis: Diagnosis, shrink: Shrink) -> tuple[str, Evidence]:
     failure, run = diagnosis.failure, diagnosis.first
     if run:
         run = smallest_failure(diagnosis, run, shrink)
-        compared = failure.compared if run is diagnosis.first else None
-        failure = replace(failure, call=run.example.call, outcome=run.got, compared=compared)
+        example, compared = run.example, failure.compared if run is diagnosis.first else None
+        failure = replace(failure, call=example.call, outcome=run.got, example=example, compared=compared)
     elif failure.example and failure.outcome:  # its result is too large for a diagnosis
         run = ExampleRun(failure.example, failure.outcome)
     call, arguments = shown_call(failure.call, diagnosis.name) if failure.call else ("", ())
@@ -37,7 +37,7 @@ def describe(diagnosis: Diagnosis, shrink: Shrink) -> tuple[str, Evidence]:
     if failure.before and failure.call:
         call, arguments = _history(diagnosis, (*failure.before, failure.call))
     printed = plain(failure.outcome.printed, PRINTED) if failure.outcome else ""
-    encoded = _encoded(run.example.call) if run and run.example.size <= TRACED else ""
+    encoded = _encoded(failure.example.call) if failure.example and failure.example.size <= TRACED else ""
     message = " ".join(filter(None, [own + "." * (own[-1:].isalnum() and bool(said)), said]))
     return message, Evidence(call, arguments, got, expected, printed, encoded_call=encoded)
 
@@ -46,7 +46,7 @@ def _what_happened(
     diagnosis: Diagnosis, failure: Failure, run: ExampleRun | None, call: str, own: str
 ) -> tuple[str, Shown | None, Shown | None]:
     """The sentence and the two values. `own` is the test's own message."""
-    outcome, example = failure.outcome, run and run.example
+    outcome, example = failure.outcome, failure.example
     # A test that has its own words and no `close`, or that draws, may accept other results than this one.
     right = example if example and (example.close is not None or not (own or example.draws)) else None
     if outcome and outcome.error and not failure.compared:
