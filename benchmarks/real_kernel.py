@@ -28,7 +28,12 @@ from typing import Any, NoReturn
 import grader
 
 OFFLINE = ("unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh")
-PRELOADED = ("numpy", "pandas", "matplotlib.pyplot", "sklearn.linear_model", "ipykernel.debugger", "pytest")
+PRELOADED = """
+    numpy pandas matplotlib.pyplot matplotlib_inline.backend_inline sklearn.linear_model pytest sqlite3
+    ipykernel.debugger ipykernel.kernelapp tornado.platform.asyncio IPython.core.completerlib
+    IPython.core.debugger IPython.core.magics.execution IPython.core.oinspect IPython.extensions.storemagic
+"""
+OPTIONS = ("--HistoryManager.hist_file=:memory:", "--InteractiveShell.xmode=Minimal")  # nobody reads either
 ENVIRONMENT = {
     "MPLBACKEND": "module://matplotlib_inline.backend_inline",  # the kernel would set it too late
     "OMP_NUM_THREADS": "1",
@@ -156,7 +161,7 @@ def _become_kernel(connection: Path, checks: Checks) -> NoReturn:
             os.dup2(os.open(os.devnull, os.O_RDWR), stream)
         os.chdir(connection.parent / "work")
         app: Any = IPKernelApp.instance()
-        app.initialize(["-f", str(connection), "--HistoryManager.hist_file=:memory:"])
+        app.initialize(["-f", str(connection), *OPTIONS])
         app.shell.events.register("pre_run_cell", lambda _: _interrupt_after(CELL_SECONDS))
         app.shell.events.register("post_run_cell", lambda _: _interrupt_after(0))
         app.shell.check_exercise = checks.run
@@ -238,7 +243,7 @@ def _run_all(topic: Path, todo: dict[str, str]) -> None:
     """Run each submission of {file for the outcome: submission's folder}."""
     del sys.path[0]  # this file's folder, which a student's kernel would not have
     with tempfile.TemporaryDirectory() as os.environ["IPYTHONDIR"]:
-        for name in (*PRELOADED, "ipykernel.kernelapp"):
+        for name in PRELOADED.split():
             importlib.import_module(name)
         checks = _checks(topic)
         gc.freeze()  # or each kernel's collector would copy every page
