@@ -23,15 +23,16 @@ def store(db: Database, content: bytes) -> str:
 
 
 def fetch(db: Database, digest: str) -> bytes:
-    parts = []
-    query = "SELECT content, pieces FROM files WHERE digest = ?"
-    for rest, layout in db.select(tuple[bytes, str], query, digest):
-        start = 0
-        for offset, id in db.decode(layout, list[tuple[int, int]]):
-            parts += [rest[start:offset], db.one(bytes, "SELECT content FROM pieces WHERE id = ?", id)]
-            start = offset
-        parts.append(rest[start:])
-    content = b"".join(parts)
+    rest = db.one(bytes, "SELECT content FROM files WHERE digest = ?", digest)
+    layout = db.one(str, "SELECT pieces FROM files WHERE digest = ?", digest)
+    places = db.decode(layout, list[tuple[int, int]])
+    query = "SELECT id, content FROM pieces WHERE id IN (SELECT value FROM json_each(?))"
+    pieces = dict(db.select(tuple[int, bytes], query, encode([id for _, id in places])))
+    parts, start = [], 0
+    for offset, id in places:
+        parts += [rest[start:offset], pieces.get(id, b"")]
+        start = offset
+    content = b"".join([*parts, rest[start:]])
     if sha256(content).hexdigest() != digest:
         raise db.damaged("a stored file is not the one that was handed in")
     return content
