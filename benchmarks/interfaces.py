@@ -2,6 +2,7 @@
 
 import argparse
 import csv
+import os
 import shutil
 import subprocess
 import time
@@ -12,9 +13,12 @@ from random import Random
 from typing import Any
 from urllib.parse import urljoin
 
+import nbformat
+
 from benchmarks.classes import HEADLINE, Class, class_of, code_cell, is_self_check, plot, student, topic_named
 from benchmarks.measure import GRADER, conclude, environment, grade, grader, results, scores, scratch, table
 from grader.course.topic import Course, Topic
+from tests import lms_servers
 
 Row = tuple[str, float, bool]  # what was timed, its seconds, and whether it gave what it should
 
@@ -145,6 +149,45 @@ def large(made: Class, folder: Path, students: int) -> Iterator[Row]:
                 server.terminate()
 
 
+def lms(made: Class, folder: Path, students: int) -> Iterator[Row]:
+    """Against the tests' imitations on loopback. Their time is included, and no network's is."""
+    for count in sorted({min(students, 30), min(students, 1000)}):
+        notebooks = [made.notebook(made.cells(number)) for number in range(count)]
+        for kind in (lms_servers.Canvas, lms_servers.Moodle):
+            seats = [
+                lms_servers.Seat(1000 + number, student(number), {"hw.ipynb": notebook}, lms_servers.DUE)
+                for number, notebook in enumerate(notebooks)
+            ]
+            out, size = folder / f"{kind.__name__}{count}", f"{kind.__name__}, {count:,} students"
+            with kind(seats).running() as server:
+                server.settings["largest_page"] = 100
+                os.environ[kind.variable] = lms_servers.TOKEN
+                for what, new in [("`pull`", count), ("`pull` again with nothing changed", 0)]:
+                    run = grader("pull", server.page, "--out", out)
+                    yield f"{what}, {size}", run.seconds, f"{count} have handed in ({new} new)" in run.output
+                grade(made.topic, out, out)
+                for what, new in [("`push`", count), ("`push` again with nothing changed", 0)]:
+                    run = grader("push", out, "--yes")
+                    arrived = all(seat.grade is not None and len(seat.feedback) == 1 for seat in seats)
+                    yield f"{what}, {size}", run.seconds, arrived and f": {new} to send" in run.output
+
+
+def importing(_made: Class, folder: Path, _students: int) -> Iterator[Row]:
+    for count in (5, 100):
+        cells = [cell for number in range(count) for cell in _nbgrader_exercise(f"add{number}", number)]
+        nbformat.write(nbformat.v4.new_notebook(cells=cells), source := folder / f"sums{count}.ipynb")
+        run = grader("import", source, "--course", folder)
+        yield f"`import`, {count} exercises from nbgrader", run.seconds, f"Tests: {count} " in run.output
+
+
+def _nbgrader_exercise(name: str, number: int) -> Iterator[nbformat.NotebookNode]:
+    answer = f"def {name}(x):\n    ### BEGIN SOLUTION\n    return x + {number}\n    ### END SOLUTION"
+    test = f"assert {name}(0) == {number}\n### BEGIN HIDDEN TESTS\nassert {name}(-{number}) == 0\n"
+    for source, id, is_test in [(answer, name, False), (f"{test}### END HIDDEN TESTS", f"{name}_test", True)]:
+        flags = {"grade": is_test, "locked": is_test, "solution": not is_test, "points": int(is_test)}
+        yield nbformat.v4.new_code_cell(source, metadata={"nbgrader": {"grade_id": id, **flags}})
+
+
 def _roster(topic: Topic, path: Path, students: int) -> Path:
     heading = ["Last Name", "First Name", "Username", f"{topic.name} [Total Pts: 100 Score] |1"]
     with path.open("w", encoding="utf-8", newline="") as file:
@@ -164,7 +207,7 @@ def _browser_page() -> Iterator[Any]:
         ).new_page()
 
 
-PARTS = {part.__name__: part for part in (small, kernel, authoring, heavy, large)}
+PARTS = {part.__name__: part for part in (small, kernel, authoring, importing, heavy, large, lms)}
 
 
 def main() -> None:

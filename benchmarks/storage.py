@@ -33,6 +33,7 @@ def main(notebook: Path, students: int) -> None:
                 for each in batch:
                     receive(book, each)
             stored, waited = time.process_time(), waited + time.perf_counter() - clock
+            book.db.new_files.clear()
             assert all(work(book, each.student) == each.read() for each in batch)
             storing, reading = storing + stored - began, reading + time.process_time() - stored
         print(

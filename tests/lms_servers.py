@@ -8,6 +8,7 @@ import logging
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
 from itertools import count
 from threading import Thread
 
@@ -235,7 +236,7 @@ class Moodle(Server):
     def page(self):
         return f"{self.site}/mod/assign/view.php?action=grading&id=26"
 
-    @property
+    @cached_property
     def teams(self):
         return any(seat.group for seat in self.seats.values())
 
@@ -321,7 +322,8 @@ class Moodle(Server):
         return self.table("mappings", [] if self.settings.get("unnumbered") else mappings)
 
     def get_grades(self, _seat):
-        changed = [s for s in self.seats.values() if s.graded_at >= int(request.form.get("since", 0))]
+        since = int(request.form.get("since", 0))
+        changed = [seat for seat in self.seats.values() if seat.graded_at >= since]
         rows = [
             {"userid": s.id, "attemptnumber": 0, "grader": 3, "timemodified": s.graded_at}
             | {"grade": f"{-1 if s.grade is None else s.grade:.5f}"}

@@ -12,7 +12,7 @@ from grader.gradebook.attempts import current_attempt, work
 from grader.gradebook.book import Gradebook
 from grader.gradebook.grading import record, ungraded
 from grader.intake.submission import Work
-from grader.reports.publish import publish_reports
+from grader.reports.publish import write_reports
 from grader.results import Result, Status
 
 if TYPE_CHECKING:
@@ -62,8 +62,7 @@ class Judging:
         progress(done, total)
         for batch in batched(self._all_results(), _BATCH):
             with self._book.db.transaction():
-                record(self._book, batch, self._attempts)
-                publish_reports(self._book, [result.student for result in batch])
+                write_reports(self._book, record(self._book, batch, self._attempts))
             done += len(batch)
             progress(done, total)
         return done

@@ -59,7 +59,8 @@ class Database:
 
     def __init__(self, path: Path, *, create: bool = False) -> None:
         self.path = path
-        self.shared_pieces: dict[bytes, tuple[bytes, int]] = {}  # a cache for files.py
+        self.shared_pieces: dict[bytes, tuple[bytes, int]] = {}  # these two are caches for files.py
+        self.new_files: dict[str, bytes] = {}
         if create and not path.exists():
             path.touch(0o600)
         # Even a reader opens it for writing, so as to roll back what a killed run left half done.

@@ -31,19 +31,19 @@ def ungraded(book: Gradebook, among: Collection[str] = ()) -> list[str]:
     return book.db.column(str, query, encode(book.assignment.edition), *among)
 
 
-def record(book: Gradebook, results: Iterable[Result], attempts: Mapping[str, int] | None = None) -> None:
-    """Keep the judge's results for these students' current attempts.
+def record(
+    book: Gradebook, results: Iterable[Result], attempts: Mapping[str, int] | None = None
+) -> list[Standing]:
+    """Keep the judge's results for these students' current attempts, and say where they now stand.
 
     `attempts` says which were graded. If a student has handed in again meanwhile, their result is dropped.
     """
     with book.db.transaction():
-        for result in results:
-            attempt = current_attempt(book, result.student)
-            if not attempts or attempts[result.student] == attempt:
-                _record(book, result, attempt)
+        current = [(result, current_attempt(book, result.student)) for result in results]
+        return [_record(book, one, id) for one, id in current if not attempts or attempts[one.student] == id]
 
 
-def _record(book: Gradebook, result: Result, attempt: int) -> None:
+def _record(book: Gradebook, result: Result, attempt: int) -> Standing:
     student, edition = result.student, book.assignment.edition
     cause, why = Cause.GRADE, "graded"
     for graded, earlier in book.db.rows("SELECT attempt, edition FROM results WHERE student = ?", student):
@@ -55,7 +55,7 @@ def _record(book: Gradebook, result: Result, attempt: int) -> None:
     faulty = any(exercise.verdict is Verdict.GRADER_ERROR for exercise in result.exercises)
     row = student, attempt, encode(edition), faulty, encode(result), encode(images_in(book, result, attempt))
     book.db.rows("REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?)", *row)
-    settle(book, student, cause, _operator(), why, now())
+    return settle(book, student, cause, _operator(), why, now())
 
 
 def images_in(book: Gradebook, result: Result, attempt: int) -> dict[str, str]:

@@ -50,7 +50,7 @@ def log(book: Gradebook, student: str, cause: Cause, changes: Iterable[Change]) 
 
 def settle(
     book: Gradebook, student: str, cause: Cause, by: str, why: str, at: datetime, marked: str | None = None
-) -> None:
+) -> Standing:
     """Work out a student's scores afresh, log those that differ, and put the report out of date.
 
     The `marked` item is logged even if its score stays: a zero, or a rival mark, is a decision too.
@@ -61,6 +61,7 @@ def settle(
     moved = [item for item in new | old if item not in old or old[item] != new.get(item) or item == marked]
     log(book, student, cause, [Change(item, old.get(item), new.get(item), by, at, why) for item in moved])
     store_scores(book, standing)
+    return standing
 
 
 def store_scores(book: Gradebook, standing: Standing) -> None:

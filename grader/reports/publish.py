@@ -68,23 +68,22 @@ def publish(book: Gradebook, watch: Callable[[Standing], None] = lambda standing
 
 
 def publish_reports(book: Gradebook, students: Iterable[str] | None = None) -> None:
-    """Write these students' reports, or else all that are out of date, missing or cut short.
-
-    A report is written in the transaction that notes it, so a newer mark can never be missed.
-    """
-    assignment = book.assignment
+    """Write these students' reports, or else all that are out of date, missing or cut short."""
     due = _outdated(book) if students is None else list(students)
-    if not due:
-        return
+    for start in range(0, len(due), _BURST):
+        with book.db.transaction():
+            write_reports(book, map(book.standing, due[start : start + _BURST]))
+
+
+def write_reports(book: Gradebook, standings: Iterable[Standing]) -> None:
+    """Call this in the transaction in which `standings` are read, so that no newer mark can be missed."""
+    assignment = book.assignment
     env = environment(assignment.templates)
     with _writing(book), i18n.speaking(i18n.catalogue(assignment.lang)):
         (book.folder / REPORTS).mkdir(mode=0o700, exist_ok=True)
-        for start in range(0, len(due), _BURST):
-            with book.db.transaction():
-                for standing in map(book.standing, due[start : start + _BURST]):
-                    if not standing.pending:
-                        page = render_report(standing, assignment.title, assignment.lang, env)
-                        _write_report(book, standing, page)
+        for standing in standings:
+            if not standing.pending:
+                _write_report(book, standing, render_report(standing, assignment.title, assignment.lang, env))
 
 
 def _write_report(book: Gradebook, standing: Standing, page: bytes) -> None:

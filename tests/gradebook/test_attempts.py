@@ -33,7 +33,7 @@ def test_every_attempt_is_kept_byte_for_byte(book):
     receive(book, second)
     earlier, current = attempts(book, "ann")
     assert (earlier.current, current.current) == (False, True)
-    assert work(book, "ann") == second.read()
+    assert work(book, "ann") == work(book, "ann") == second.read()  # from memory, then from the file
     assert work(book, "ann", earlier.id).content == b"first"
 
 

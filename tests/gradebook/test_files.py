@@ -15,11 +15,18 @@ from grader.gradebook.files import fetch, store
 PARTS = [b'":', b"\n\n", b"\r\n\r\n", b"}", b"x" * 300, b"\xff" * 255]
 
 
+def read_back(book, digest):
+    """The first time may be from memory, and the second is from the database."""
+    first, second = fetch(book.db, digest), fetch(book.db, digest)
+    assert first == second
+    return second
+
+
 @given(st.lists(st.lists(st.sampled_from(PARTS) | st.binary(max_size=3)).map(b"".join), max_size=4))
 def test_any_file_comes_back(tmp_path, files):
     with Gradebook(tmp_path, create=True) as book, book.db.transaction():
         digests = [store(book.db, content) for content in files]
-        assert [fetch(book.db, digest) for digest in digests] == files
+        assert [read_back(book, digest) for digest in digests] == files
 
 
 def test_a_piece_that_was_rolled_back_is_stored_again(tmp_path):
@@ -28,12 +35,12 @@ def test_a_piece_that_was_rolled_back_is_stored_again(tmp_path):
         with pytest.raises(OSError), book.db.transaction():
             store(book.db, shared + b"1"), store(book.db, shared + b"2")
             raise OSError
-        assert fetch(book.db, store(book.db, shared + b"3")) == shared + b"3"
+        assert read_back(book, store(book.db, shared + b"3")) == shared + b"3"
 
 
 def test_a_file_with_more_places_to_cut_than_are_used_comes_back(tmp_path):
     with Gradebook(tmp_path, create=True) as book:
-        assert fetch(book.db, store(book.db, b"\n" * 6_000_000)) == b"\n" * 6_000_000
+        assert read_back(book, store(book.db, b"\n" * 6_000_000)) == b"\n" * 6_000_000
 
 
 @pytest.mark.parametrize("saved_as", ["Jupyter", "one line", "a script"])
