@@ -41,6 +41,11 @@ class ExerciseGrader:
         exercise = self.exercise
         blank = unwritten(exercise.names, answers.source, self._reference.functions)
         if blank and not exercise.placed:  # it is not run, since even that might pass some test
+            may_be_skipped = any(
+                map(answers.source.is_redefined, exercise.names)
+            )  # after an error in its cell
+            if may_be_skipped and self._passes_in_kernel(answers):
+                return self.result({})
             return self.result(dict.fromkeys(exercise.tests, blank))
         helpers = self._helpers(answers, failed)
         lent, result, tried = best_attempt(
@@ -49,8 +54,10 @@ class ExerciseGrader:
             helped_first=any(failed[name] is Verdict.TIMED_OUT for name in helpers),
             trust_helped=lambda: not self._lender.has_lent_objects,  # those cannot be looked into
         )
-        if tried and self._passes_in_kernel(answers, tried):
-            return self.result({})
+        if tried and not any(each.limit for each in tried.values()):
+            session = next(iter(tried.values())).session
+            if self._may_pass_in_kernel(answers, session) and self._passes_in_kernel(answers):
+                return self.result({})
         if blank and not result.score:
             return self.result(dict.fromkeys(exercise.tests, blank))
         result = replace(result, helped_by=lent)
@@ -146,13 +153,17 @@ class ExerciseGrader:
             return "whole"
         return None if set(answers.without_demos.steps) <= set(session.program.steps) else "no demos"
 
-    def _passes_in_kernel(self, answers: Answers, tried: Attempt) -> bool:
-        """Our run imitates a kernel and forgives some slips. Where that may have done harm, IPython tries."""
-        failures = next(iter(tried.values())).session.failures.values()
-        errors = {why.kinds[0] for why in failures if isinstance(why, Raised)} - {"NotImplementedError"}
-        may_differ = errors or (not answers.is_pure(self.exercise) and answers.source.may_notice_a_kernel)
-        if not may_differ or any(failed.limit for failed in tried.values()):
-            return False
+    def _may_pass_in_kernel(self, answers: Answers, session: Session) -> bool:
+        """Our run imitates a kernel, and forgives some slips. Whether that may have harmed this answer."""
+        source, names, demos = answers.source, answers.names(self.exercise), self._reference.demos
+        forgiven = {step for step in source.run_past(session.failures) if step.statement.form not in demos}
+        if forgiven and (self.exercise.placed or not forgiven.isdisjoint(answers.slice(names).steps)):
+            return True
+        is_settled = answers.is_pure(self.exercise) and not any(map(source.is_redefined, names))
+        was_widened = session.program.is_whole and not session.program.is_pure
+        return (was_widened or not is_settled) and source.may_notice_a_kernel(demos)
+
+    def _passes_in_kernel(self, answers: Answers) -> bool:
         return not self._attempt(answers, (), "kernel")
 
     def _helpers(self, answers: Answers, failed: Mapping[str, Verdict]) -> Helpers:

@@ -16,7 +16,7 @@ from grader.loading.slicer import Slicer
 from grader.loading.statements import Statement
 from grader.results import Place
 
-SELF_CHECK_NAMES = {"check", "submit"}
+_SELF_CHECK_NAMES = {"check", "submit"}
 
 
 class Definitions:
@@ -29,7 +29,7 @@ class Definitions:
         self._has_self_check = any(SELF_CHECK in cell.source for cell in document.cells)
         pairs = [(each, passage) for passage in self._passages for each in passage.analysis.statements]
         if self._has_self_check:  # that cell is not run, so nor is its use
-            gone = SELF_CHECK_NAMES.difference(*(each.names.binds for each, _home in pairs))
+            gone = _SELF_CHECK_NAMES.difference(*(each.names.binds for each, _home in pairs))
             pairs = [
                 (each, home) for each, home in pairs if not (each.names.runs and each.names.mentions <= gone)
             ]
@@ -38,7 +38,7 @@ class Definitions:
         self._faults = [(passage, fault) for passage in self._passages for fault in passage.analysis.faults]
         self._fault_of = {name: (passage, fault) for passage, fault in self._faults for name in fault.names}
         self._modules = Modules(files, {name for each in statements for name in each.names.imports})
-        self._slicer = Slicer(statements, self._modules.names)
+        self._slicer = Slicer(statements, self._modules)
         self.module_paths = self._modules.paths  # those beside the notebook that it imports, at any remove
         self.is_pure = cache(self._is_pure)
         self.defined = self._slicer.defined.union(self._modules.definitions)
@@ -78,6 +78,11 @@ class Definitions:
     def is_overwritten(self, name: str) -> bool:
         """Whether a blank definition has a written one above it, as when a stub was duplicated."""
         return any(step.statement.defines and not step.statement.is_blank for step in self._binders(name))
+
+    def is_redefined(self, name: str) -> bool:
+        """Whether it, or a name that it is made from, is given a value and then another."""
+        earlier = (step for each in self._slicer.reached([name]) for step in self._binders(each)[:-1])
+        return any(not (step.statement.is_blank or step.statement.is_import) for step in earlier)
 
     def hands_over(self, name: str, helper: str) -> bool:
         statement = self._last_binding(name, True)

@@ -50,6 +50,8 @@ class Fault:
 def parse(cell: str, depth: int = 0) -> tuple[list[ast.stmt], list[Fault]]:
     """The cell's top-level statements, with magics expanded, and those that could not be parsed."""
     faults: list[Fault] = []
+    if cell.startswith("In ["):  # a pasted prompt, which Python would take for a type hint
+        cell = translate(cell)
     try:
         nodes = limits.parse(cell).body
     except INVALID:

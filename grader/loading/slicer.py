@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
+from grader.loading.modules import Modules
 from grader.loading.names import ANY, Names, package
 from grader.loading.statements import Statement
 
@@ -41,9 +42,9 @@ def has_plot_method(names: Names) -> bool:
 class Slicer:
     """A statement is known by its position."""
 
-    def __init__(self, statements: Sequence[Statement], own_modules: Collection[str]) -> None:
-        self._statements, self._own_modules = statements, own_modules
-        self._every = Names()  # of all the statements together
+    def __init__(self, statements: Sequence[Statement], modules: Modules) -> None:
+        self._statements, self._own_modules = statements, modules.names
+        self._every = Names(imports=set(modules.imports))  # of all the statements together
         for kind in ("reads", "reads_later", "changes", "dotted", "imports"):
             getattr(self._every, kind).update(*[getattr(each.names, kind) for each in statements])
         self._functions = {statement.defines for statement in statements}

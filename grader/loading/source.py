@@ -1,13 +1,12 @@
 """A submission's code, and which of its statements to run."""
 
-import builtins
 import re
 from collections.abc import Collection, Hashable, Iterable
 from dataclasses import replace
 from functools import cached_property
 from itertools import groupby, takewhile
 
-from grader.loading.definitions import SELF_CHECK_NAMES, Definitions
+from grader.loading.definitions import Definitions
 from grader.loading.magics import RUN_CELL, SHELL_COMMAND
 from grader.loading.names import package
 from grader.loading.passages import added_passage
@@ -16,8 +15,12 @@ from grader.loading.program import Program, Step
 from grader.loading.slicer import has_plot_method
 from grader.loading.statements import analyse
 
-_GIVEN = {*vars(builtins), *SELF_CHECK_NAMES, "display"} - {"_", "__IPYTHON__", "get_ipython"}
-_NOTICES_A_KERNEL = re.compile(r"except\b|suppress|asyncio|__file__|_repr_[a-z]|(?i:ipy(?!thon\.display))")
+_ONLY_IN_IPYTHON = re.compile(r"In|Out|get_ipython|_(?!_name__)\w*")  # our calls for magics start with _ too
+_NOTICES_A_KERNEL = re.compile(
+    r"except\b|suppress|[Rr]aises\b"  # it expects an error
+    r"""|(?<!data)[/\\][\w-]+\.\w+["']"""  # it has a path, at which we may open another folder's file
+    r"|asyncio|__file__|_repr_[a-z]|sys\.last_|ipykernel|IPYTHON|IPython(?!\.display)"
+)
 
 
 class Source(Definitions):
@@ -54,20 +57,26 @@ class Source(Definitions):
         modules = (program or self._program(self.steps, set())).modules | {"IPython.core.interactiveshell"}
         return Program(steps, frozenset(), modules, is_whole=True)
 
-    @cached_property
-    def may_notice_a_kernel(self) -> bool:
-        """Whether IPython may run it otherwise than we do, even if no statement fails.
-
-        It may if the code has a syntax error, reads a name that only IPython or a magic could have bound,
-        catches errors (a missing file's, say), or asks where it is being run.
-        """
+    def may_notice_a_kernel(self, demos: Collection[Hashable] = ()) -> bool:
+        """Whether it has something that IPython may run otherwise than we do, beside the lesson's `demos`."""
         read = set().union(*(step.names.reads | step.names.reads_later for step in self.steps))
-        texts = [*(each.text for each in self._passages), *map(self._modules.text, self.module_paths)]
-        return (
-            bool(self._faults)
-            or not read <= self.defined | _GIVEN
-            or any(map(_NOTICES_A_KERNEL.search, texts))
+        own = (cell for cell in self._cells if any(step.statement.form not in demos for step in cell))
+        texts = [*(cell[0].passage.text for cell in own), *map(self._modules.text, self.module_paths)]
+        return any(map(_ONLY_IN_IPYTHON.fullmatch, read - self.defined)) or any(
+            map(_NOTICES_A_KERNEL.search, texts)
         )
+
+    def run_past(self, failed: Collection[Step]) -> set[Step]:
+        """The statements that a kernel skips, for an error in their cell, and that may spoil an answer."""
+        found, broken = set[Step](), {id(passage) for passage, _fault in self._faults}
+        for cell in self._cells if failed or broken else ():
+            has_error = id(cell[0].passage) in broken
+            for step in cell:
+                if step in failed:
+                    has_error = True
+                elif has_error and (not step.statement.is_plain or self._overwrites(step, step.position)):
+                    found.add(step)
+        return found
 
     def leaves_out_settings(self, program: Program, demos: Collection[Hashable]) -> bool:
         """Whether a statement that is not in `program` may change how a library behaves.
@@ -153,7 +162,7 @@ class Source(Definitions):
             for step in reversed(cell[1:]):
                 if step.position in kept and self._overwrites(step, step.position):
                     above = self.steps[cell[0].position : step.position]
-                    found.update(each.position for each in above if not each.statement.is_plain)
+                    found.update(each.position for each in above if not each.statement.defines)
                     break
         return found
 

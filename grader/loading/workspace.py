@@ -8,8 +8,8 @@ import linecache
 import os
 import random
 import sys
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import cached_property
 from importlib import import_module
 from inspect import CO_COROUTINE
@@ -70,13 +70,14 @@ class Workspace:
         main, loaded = sys.modules["__main__"], len(sys.modules)
         usual, sys.stdout = sys.stdout, self._stdout or sys.stdout
         sys.modules["__main__"] = self.module  # where pickle and dataclasses look for a notebook's classes
+        pyplot = getattr(sys.modules.get("matplotlib.pyplot"), "__dict__", {})
+        show, pyplot["show"] = pyplot.get("show"), _close_on_show
         try:
-            with _show_closing_figures():
-                value = self._evaluate(code)
+            value = self._evaluate(code)
             if output_number and value is not None:
                 self._show(value, output_number)
         finally:
-            sys.modules["__main__"] = main
+            sys.modules["__main__"], pyplot["show"] = main, show
             self._stdout, sys.stdout = None if type(sys.stdout) is type(usual) else sys.stdout, usual
             self._callables.update({name: value for name, value in self.names.items() if callable(value)})
             if len(sys.modules) > loaded:
@@ -165,15 +166,9 @@ def display(*values: object, **options: Any) -> Any:
         print(repr(value))
 
 
-@contextmanager
-def _show_closing_figures() -> Iterator[None]:
+def _close_on_show(*_block: object, **_options: object) -> None:
     """A kernel's `plt.show()` closes the figures that it has shown."""
-    pyplot = vars(sys.modules["matplotlib.pyplot"]) if "matplotlib.pyplot" in sys.modules else {}
-    show, pyplot["show"] = pyplot.get("show"), lambda *_block, **_options: close_figures()
-    try:
-        yield
-    finally:
-        pyplot["show"] = show
+    close_figures()
 
 
 def _nothing() -> None:

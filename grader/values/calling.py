@@ -20,7 +20,7 @@ _ANY_OBJECT = Handle(0, "")
 class Printed(io.TextIOBase):
     """Stands in for standard output, and keeps only the start of what is printed."""
 
-    encoding = "utf-8"
+    encoding, name = "utf-8", "stdout"
 
     def __init__(self) -> None:
         self.text = ""
