@@ -2,8 +2,9 @@
 
 import codecs
 import csv
+import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -20,7 +21,7 @@ _FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[ \t\r\n\"]*[-=+@＝＋－＠])")
 def write_sheets(book: Gradebook, results: BinaryIO, grades: BinaryIO) -> Iterator[Standing]:
     """Write both, a student to a line. Each student is yielded too, so that the class is read only once."""
     assignment = book.assignment
-    sheet = csv.writer(codecs.getwriter("utf-8-sig")(grades))  # Excel needs the mark to see UTF-8
+    sheet = csv.writer(codecs.getwriter("utf-8-sig")(grades))
     sheet.writerow(_headings(assignment))
     heading = {
         "format": FORMAT,
@@ -37,6 +38,12 @@ def write_sheets(book: Gradebook, results: BinaryIO, grades: BinaryIO) -> Iterat
         sheet.writerow(_row(assignment, standing))
         yield standing
     results.write(b"\n]}\n")
+
+
+def as_csv(rows: Iterable[Iterable[object]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue().encode("utf-8-sig")  # Excel needs the mark to see UTF-8
 
 
 def holds_results(path: Path) -> bool:

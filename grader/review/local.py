@@ -4,6 +4,7 @@ import secrets
 import threading
 import webbrowser
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 
 from flask import Response, abort, after_this_request, request
@@ -54,7 +55,8 @@ def serve(
         state, keys = ServerState(Publisher(book.folder)), Keys()
     app = create_app(lambda: state, MARKER=marker, ANONYMOUS=anonymous)
     protect(app, keys.admit)
-    with listening(app, LOOPBACK, port, USUAL_PORT, MAX_FORM) as (server, address), state.publisher:
+    with listening(app, LOOPBACK, port, USUAL_PORT, MAX_FORM) as (server, address), closing(state.publisher):
+        state.publisher.wake()  # an earlier review may have been killed before it published
         ready(f"{address}/?token={keys.token}")
         if browse:  # in a thread, because some browsers do not return until they are closed
             once = f"{address}/?token={keys.ticket}"

@@ -8,7 +8,6 @@ import subprocess
 import sys
 import threading
 from pathlib import Path
-from typing import Self
 
 import grader
 from grader.errors import GradewellError
@@ -19,23 +18,19 @@ _PAUSE = 1.0  # seconds between runs, so that a quick marker's saves share one
 
 
 class Publisher:
-    """Publishes in the background: after entry, after `wake`, and what is still due on exit."""
+    """Publishes in the background soon after `wake`, and whatever is still due when it is closed."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
         self.problem = ""  # why the last attempt failed; the marks themselves are safe in the gradebook
-        self._is_due = True  # an earlier review may have been killed before it published
-        self._closing = threading.Event()
+        self._is_due, self._closing = False, threading.Event()
         self._thread = threading.Thread(target=self._work, daemon=True)
+        self._thread.start()
 
     def wake(self) -> None:
         self._is_due = True
 
-    def __enter__(self) -> Self:
-        self._thread.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         self._closing.set()
         self._thread.join()
         if self._is_due or self.problem:  # the problem may have been mended since

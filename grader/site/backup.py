@@ -19,7 +19,7 @@ def backup(folder: Path, out: Path) -> int:
     part = out.with_name(f"{out.name}.part")  # so that half a backup is never taken for a whole one
     part.mkdir(mode=0o700, parents=True, exist_ok=True)
     for file in files:
-        with closing(people.PeopleFile(file) if file.name == people.FILENAME else Database(file)) as database:
+        with closing(people.People(folder) if file.name == people.FILENAME else Database(file)) as database:
             database.copy_to(part / file.relative_to(folder))
     part.rename(out)
     return len(files)

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 from datetime import UTC, datetime
+from functools import partial
 from typing import Self
 
 from flask import abort, current_app, g
@@ -47,9 +48,10 @@ class Site:
         self._look()
         self._repeat("", "listing", self._look)
         now = datetime.now(UTC)
-        coming = [each for each in self.open_topics() if (each.topic.settings.due or now) >= now]
-        for served in [each for each in coming if not each.is_published][:1]:
-            served.graders.wake()
+        for served in self.open_topics():
+            if (served.topic.settings.due or now) >= now and not served.is_published:
+                served.graders.wake()  # only the next that is due, since workers take memory
+                break
         return self
 
     def __exit__(self, *_error: object) -> None:
@@ -64,13 +66,12 @@ class Site:
         return [each for each in self.in_order() if each.is_open]
 
     def _prove_sandbox(self) -> None:
-        self.course.choose([])  # refuses a course with no topics
-        for name in self.course.names():
+        """With any topic that can be read. If there is none, the last one's fault is the error."""
+        for name in self.course.choose([]):
             with suppress(GradewellError):
-                topic = self.course.topic(name)
+                self.course.topic(name)
                 break
-        else:
-            topic = self.course.topic(name)
+        topic = self.course.topic(name)
         try:
             with closing(Sandbox(topic, [self.options.folder], trusted=False)) as sandbox:
                 sandbox.preload(())
@@ -83,7 +84,7 @@ class Site:
         for name in self.course.names():
             paths = [*shared, *files_in(self.course.solutions / name)]
             files = [(path, status.st_mtime_ns, status.st_size) for path in paths for status in [path.stat()]]
-            if files != self._files.get(name) and self._try(name, "reading", lambda: self._read(name)):  # noqa: B023
+            if files != self._files.get(name) and self._try(name, "reading", partial(self._read, name)):
                 self._files[name] = files
 
     def _read_policy(self) -> None:
@@ -94,10 +95,9 @@ class Site:
         if name in self.topics:
             self.topics[name].change(topic)
             return
-        served = ServedTopic(
-            topic, self.graded.get(name, self.options.folder / name), self.people, self.options
-        )
-        self.topics = {**self.topics, name: served}
+        folder = self.graded.get(name, self.options.folder / name)
+        served = ServedTopic(topic, folder, self.people, self.options)
+        self.topics = {**self.topics, name: served}  # a new dict, since a request may be looping over the old
         self._repeat(name, "grading", served.tend)
 
     def _repeat(self, topic: str, chore: str, action: Callable[[], None]) -> None:
@@ -116,16 +116,11 @@ class Site:
             action()
         except Exception as error:  # the chores must go on
             if self.problems.get((topic, chore)) != str(error) and not self._stopping.is_set():
-                log.error(
-                    "%s: %s",
-                    topic or "The course",
-                    error,
-                    exc_info=not isinstance(error, GradewellError | OSError),
-                )
-            self.problems = {**self.problems, (topic, chore): str(error)}
+                is_our_bug = not isinstance(error, GradewellError | OSError)
+                log.error("%s: %s", topic or "The course", error, exc_info=is_our_bug)
+            self.problems[topic, chore] = str(error)
             return False
-        if (topic, chore) in self.problems:
-            self.problems = {key: text for key, text in self.problems.items() if key != (topic, chore)}
+        self.problems.pop((topic, chore), None)
         return True
 
 

@@ -23,7 +23,7 @@ from grader.gradebook.handins import Upload
 from grader.gradebook.records import GradingSetup, Part
 from grader.results import Result
 from grader.site import judges
-from grader.site.lanes import Job, Lane, Pace, Rush
+from grader.site.lanes import Lane, LaneJob, Pace, Rush
 
 _QUICK = Pace(seconds=0.1, nice=0, idle=3600)
 _MIDDLING = Pace(seconds=2.0, nice=7, idle=300)
@@ -51,7 +51,7 @@ class Graders:
         self._feedback = Lane(partial(self._make_judge, None, lang), paces, self._rush)
         self._final: Lane | None = None
         self._setup: GradingSetup | None = None  # what `_final` grades against
-        self._jobs: dict[JobKey, Job] = {}  # until their results are in the gradebook
+        self._jobs: dict[JobKey, LaneJob] = {}  # until their results are in the gradebook
         self._attempts: dict[str, int] = {}  # those that are being graded on the secret seed
         self._retries: dict[JobKey, tuple[float, float]] = {}  # when, and after what delay
         self._lock = Lock()  # for `_jobs`, which requests add to
@@ -72,7 +72,7 @@ class Graders:
             lane.close()
 
     def parts(self) -> tuple[Part, ...]:
-        self._feedback.put(job := Job(""))
+        self._feedback.put(job := LaneJob(""))
         return tuple(job.done.result())
 
     def feedback(self, upload: Upload) -> Future[Result]:
@@ -134,18 +134,18 @@ class Graders:
         return key not in self._jobs and self._retries.get(key, (0, 0))[0] < time.monotonic()
 
     def _put(self, lane: Lane, student: str, number: int | None, lang: str, attempt: int | None) -> None:
-        self._jobs[student, number] = job = Job(student, partial(self._task, student, lang, attempt))
+        self._jobs[student, number] = job = LaneJob(student, partial(self._task, student, lang, attempt))
         lane.put(job)
 
-    def _task(self, student: str, lang: str, attempt: int | None) -> judges.Task:
+    def _task(self, student: str, lang: str, attempt: int | None) -> judges.GradingTask:
         """With no `attempt`, the one that counts by the time that a worker is free."""
         with self._book() as book:
             if attempt is None:
                 attempt = self._attempts[student] = current_attempt(book, student)
             try:
-                return judges.Task(student, lang, work(book, student, attempt))
+                return judges.GradingTask(student, lang, work(book, student, attempt))
             except Unreadable as cause:  # `grader grade` took it in, and could keep no file
-                return judges.Task(student, lang, cause)
+                return judges.GradingTask(student, lang, cause)
 
     def _final_lane(self, setup: GradingSetup) -> Lane:
         """`grader grade --seed` can change the setup while the site runs."""

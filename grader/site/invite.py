@@ -2,9 +2,9 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -13,7 +13,7 @@ from grader.gradebook.book import FILENAME
 from grader.hosts import is_loopback
 from grader.intake.roster import Roster, read_roster
 from grader.reports.lms.targets import check_target, written_whole
-from grader.reports.sheets import as_text
+from grader.reports.sheets import as_csv, as_text
 from grader.site import USUAL_PORT
 from grader.site.people import Key, Member, People
 
@@ -56,7 +56,12 @@ def invite(folder: Path, roster: Path, out: Path, *, staff: bool = False, url: s
             people.add(member)
             everyone[member.student] = member
             tokens[member.student] = tokens.get(member.student) or people.new_key(member, Key.LINK)
-        _write(out, address, ((everyone[student], token) for student, token in tokens.items()))
+        rows = [
+            [as_text(student), as_text(everyone[student].name), link(address, token), token]
+            for student, token in tokens.items()
+        ]
+        with written_whole(out) as part:
+            part.write(as_csv([HEADINGS, *rows]))
     lines = [f"Links to {address} in {out}: {len(tokens)}. Send each person only their own."]
     if others := [one.student for one in known if one.staff == staff and one.student not in invited]:
         some = ", ".join(others[:5]) + (" …" if others[5:] else "")
@@ -79,34 +84,25 @@ def revoke(folder: Path, students: Sequence[str]) -> None:
 def _members(roster: Roster, staff: bool, active: list[Member], revoked: list[Member]) -> list[Member]:
     """Someone who was invited before keeps their id, even if this roster has other columns."""
     # Moodle's id is for one assignment only, and another LMS's is unknown to its students.
-    roles = ("username", "number", "email", "id") if roster.lms else ("username", "id", "number", "email")
+    roles = ["username", "number", "email", "id"] if roster.lms else ["username", "id", "number", "email"]
+    if roster.lms == "moodle":
+        roles.remove("id")
     earlier = {pair: one for one in (*revoked, *active) for pair in one.ids.items()}
-    is_staff = {one.student: one.staff for one in active}
+    other_role = {one.student for one in active if one.staff != staff}
     members: dict[str, Member] = {}
     for row in roster.rows:
-        ids = {
-            role: row.ids[role]
-            for role in roles
-            if role in row.ids and (roster.lms, role) != ("moodle", "id")
-        }
-        member = Member(next(iter([*ids.values(), row.name or row.label])), row.name, ids, staff)
+        refusal = partial(roster.table.error, row.line)
+        ids = {role: row.ids[role] for role in roles if role in row.ids}
+        student = next(iter(ids.values()), row.name or row.label)
         if same := next((earlier[pair] for pair in ids.items() if pair in earlier), None):
-            if any(
-                same.ids.get(role, value) != value for role, value in ids.items() if value == member.student
-            ):
-                raise roster.table.error(
-                    row.line, f"{row.label} shares an id or an address with {same.student}."
-                )
-            member = replace(member, student=same.student, ids={**same.ids, **ids})
-        if member.student in members:
-            raise roster.table.error(
-                row.line, f"two rows are both {member.student}. Give each an id of its own."
-            )
-        if is_staff.get(member.student, staff) != staff:
-            raise roster.table.error(
-                row.line, f"{member.student} has another role here. --revoke them first."
-            )
-        members[member.student] = member
+            if any(same.ids.get(role, student) != student for role in ids if ids[role] == student):
+                raise refusal(f"{row.label} shares an id or an address with {same.student}.")
+            student, ids = same.student, {**same.ids, **ids}
+        if student in members:
+            raise refusal(f"two rows are both {student}. Give each an id of its own.")
+        if student in other_role:
+            raise refusal(f"{student} has another role here. --revoke them first.")
+        members[student] = Member(student, row.name, ids, staff)
     return list(members.values())
 
 
@@ -117,14 +113,6 @@ def _tokens_in(out: Path) -> list[str]:
     if rows[:1] != [HEADINGS]:
         raise GradewellError(f"{out} would be overwritten, and is not a file of links. Name another.")
     return [row[-1] for row in rows[1:] if row]
-
-
-def _write(out: Path, address: str, keys: Iterable[tuple[Member, str]]) -> None:
-    rows = ([as_text(one.student), as_text(one.name), link(address, token), token] for one, token in keys)
-    text = io.StringIO()
-    csv.writer(text).writerows([HEADINGS, *rows])
-    with written_whole(out) as part:
-        part.write(text.getvalue().encode("utf-8-sig"))
 
 
 def link(address: str, token: str) -> str:

@@ -25,7 +25,7 @@ from grader.site.hiding import for_student
 _KEPT_SEEDS = 6
 
 
-class Task(NamedTuple):
+class GradingTask(NamedTuple):
     student: str
     lang: str
     work: Work | Unreadable
@@ -58,7 +58,7 @@ def parts(judge: Judge, _nothing: None) -> tuple[Part, ...]:
     return parts_of(judge)
 
 
-def grade(judge: Judge, task: Task, seconds: float | None, is_hopeless: bool) -> Result | None:
+def grade(judge: Judge, task: GradingTask, seconds: float | None, is_hopeless: bool) -> Result | None:
     """None if the work needs more than `seconds` on top of twice the time that the reference takes.
 
     Work that `is_hopeless` has been the death of other workers, and is not run.

@@ -31,11 +31,11 @@ class Pace(NamedTuple):
 
 
 @dataclass(eq=False)
-class Job:
+class LaneJob:
     """With no `task`, a job asks what the topic's exercises are. A task is read only when its turn comes."""
 
     student: str
-    task: Callable[[], judges.Task] | None = None
+    task: Callable[[], judges.GradingTask] | None = None
     done: Future[Any] = field(default_factory=Future)
     deaths: int = 0  # of workers, over this job
 
@@ -67,7 +67,7 @@ class Lane:
         self._slower = Lane(make_judge, slower, rush) if slower else None
         self._make_judge, self._rush = partial(make_judge, self._pace.nice), rush
         self._changed = threading.Condition()
-        self._jobs: dict[str, deque[Job]] = {}  # by student; the first may be running
+        self._jobs: dict[str, deque[LaneJob]] = {}  # by student; the first may be running
         self._turns: deque[str] = deque()
         self._running, self._is_closed = 0, False
 
@@ -78,7 +78,7 @@ class Lane:
                 self._running += 1
                 threading.Thread(target=self._work, daemon=True).start()
 
-    def put(self, job: Job) -> None:
+    def put(self, job: LaneJob) -> None:
         with self._changed:
             if job.student not in self._jobs:
                 self._turns.append(job.student)
@@ -94,7 +94,7 @@ class Lane:
         if self._slower:
             self._slower.close()
 
-    def _take(self) -> Job | None:
+    def _take(self) -> LaneJob | None:
         with self._changed:
             self._changed.wait_for(lambda: self._turns or self._is_closed, self._pace.idle)
             if self._turns:
@@ -116,7 +116,7 @@ class Lane:
         with suppress(GradewellError, OSError):  # the first job will meet the same fault, and can report it
             self._wait_to_start()
             worker = Worker.launch(self._make_judge)
-            self._ask(worker, Job(""))  # this warms it up
+            self._ask(worker, LaneJob(""))  # this warms it up
         while job := self._take():
             try:
                 self._wait_to_start()
@@ -138,7 +138,7 @@ class Lane:
         if self._is_closed:
             raise NeedsAttention("The topic's files have just changed. Try again.")
 
-    def _ask(self, worker: Worker, job: Job) -> bytes | None:
+    def _ask(self, worker: Worker, job: LaneJob) -> bytes | None:
         """None if the worker has died, or the lane has closed."""
         grade = partial(judges.grade, seconds=self._pace.seconds, is_hopeless=job.deaths >= TRIES)
         worker.give(pickle.dumps((grade, job.task()) if job.task else (judges.parts, None)))
@@ -147,7 +147,7 @@ class Lane:
                 return None
         return worker.take()
 
-    def _settle(self, job: Job, reply: bytes | None) -> None:
+    def _settle(self, job: LaneJob, reply: bytes | None) -> None:
         job.deaths += reply is None
         result = pickle.loads(reply) if reply else None
         if isinstance(result, Exception):

@@ -4,7 +4,7 @@ import math
 import threading
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -50,8 +50,7 @@ class ServedTopic:
         self._lock, self._starting = threading.RLock(), threading.Lock()
         self._open: Gradebook | None = None
         self._lists: ClassLists | None = None
-        self._marking: ServerState | None = None
-        self._closing = ExitStack()
+        self.marking = ServerState(Publisher(folder))
         self._seen: object = None  # what `_lists` was made from
         self._sheets_due = self._next_sheets = 0.0  # the second is the soonest that they may be written again
         self._use(topic, self._graders_for(topic))
@@ -78,7 +77,7 @@ class ServedTopic:
 
     def close(self) -> None:
         self.graders.close()
-        self._closing.close()
+        self.marking.publisher.close()
 
     # The gradebook
 
@@ -87,15 +86,13 @@ class ServedTopic:
         return self._open is not None
 
     @contextmanager
-    def book(self) -> Iterator[Gradebook]:
+    def book(self, *, create: bool = False) -> Iterator[Gradebook]:
         """One connection for all threads, which then queue in order rather than poll SQLite's lock."""
+        if create and not self._open:
+            self._begin()
         with self._lock:
             assert self._open
             yield self._open
-
-    def _need_book(self) -> None:
-        if not self.has_book:
-            self._begin()
 
     def _find_book(self) -> None:
         if not self._open and (self.folder / FILENAME).is_file():
@@ -107,6 +104,7 @@ class ServedTopic:
             with self._lock:
                 self._open = self._open or book
                 self._read_lists()
+            self.marking.publisher.wake()  # the site may have been killed before it published
 
     def _begin(self) -> None:
         """Say in the gradebook what is being graded. Once marks are published, only `grader grade` does."""
@@ -122,13 +120,6 @@ class ServedTopic:
                 self._find_book()
                 self._stir()
                 self._is_begun = topic is self.topic
-
-    @property
-    def marking(self) -> ServerState:
-        with self._lock:
-            if self._marking is None:
-                self._marking = ServerState(self._closing.enter_context(Publisher(self.folder)))
-            return self._marking
 
     # Who may do what, and when
 
@@ -185,20 +176,17 @@ class ServedTopic:
 
     def hand_in(self, member: Member, work: Work, arrived: datetime, lang: str) -> Upload | None:
         """When this returns, the work is on the disk. None if the student has used all their attempts."""
-        self._need_book()
-        with self.book() as book:
+        with self.book(create=True) as book:
             if handins.count(book, member.student) >= self.topic.settings.attempts:
                 return None
-            upload = handins.hand_in(
-                book, member, work, arrived, lang, self.lateness(member.student, arrived)
-            )
+            late = self.lateness(member.student, arrived)
+            upload = handins.hand_in(book, member, work, arrived, lang, late)
             self.graders.feedback(upload)
         self._stir()
         return upload
 
     def publish(self, published: bool) -> None:
-        self._need_book()
-        with self.book() as book:
+        with self.book(create=True) as book:
             book.remember(PUBLISHED, published)
 
     @property
@@ -207,8 +195,7 @@ class ServedTopic:
 
     def extend(self, student: str, until: datetime | None) -> None:
         """With no `until`, take the extension back."""
-        self._need_book()
-        with self.book() as book:
+        with self.book(create=True) as book:
             granted = book.recall(GRANTED, dict[str, datetime]) or {}
             granted.pop(student, None)
             book.remember(GRANTED, granted | ({student: until} if until else {}))

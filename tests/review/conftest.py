@@ -67,6 +67,7 @@ def address():
 
     def serve(folder, marker="Ada", anonymous=False):
         state, keys = ServerState(Publisher(folder)), Keys()
+        state.publisher.close()
         app = create_app(lambda: state, MARKER=marker, ANONYMOUS=anonymous)
         protect(app, keys.admit)
         server = make_server("127.0.0.1", 0, app, threaded=True)

@@ -147,10 +147,10 @@ def _side_by_side(
         ours, theirs = lines.setdefault((own.cell, other.cell), (set(), set()))
         ours.update(own.lines)
         theirs.update(other.lines)
-    best = dict(
-        cells
-        for cells, _ in reversed(Counter((own.cell, other.cell) for own, other in matches).most_common())
-    )
+    best: dict[int, int] = {}
+    counts = Counter((own.cell, other.cell) for own, other in matches)
+    for (own_cell, other_cell), _count in counts.most_common():
+        best.setdefault(own_cell, other_cell)
     return tuple(
         (SharedLines(left[own], frozenset(ours)), SharedLines(right[other], frozenset(theirs)))
         for (own, other), (ours, theirs) in sorted(lines.items())

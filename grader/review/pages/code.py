@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 
 from grader.errors import Unreadable
 from grader.gradebook import marking
-from grader.gradebook.attempts import attempts, work
+from grader.gradebook.attempts import current_attempt, work
 from grader.gradebook.standing import Excerpt, Mark
 from grader.review.context import typed, view
 from grader.review.sources import code_blocks
@@ -21,7 +21,7 @@ _WHOLE, _AROUND = 40, 8  # a report shows a cell of up to 40 lines whole, or els
 @pages.get("")
 def show(alias: str) -> ResponseReturnValue:
     standing = view().standing(alias)
-    attempt = next(each.id for each in attempts(view().book, standing.student) if each.current)
+    attempt = current_attempt(view().book, standing.student)
     blocks = _blocks(standing.student, attempt)
     comments = defaultdict(list)
     for mark in standing.line_comments:
