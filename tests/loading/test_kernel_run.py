@@ -49,7 +49,8 @@ def test_the_self_check_ends_no_cell(grade):
 def test_an_ordinary_notebook_is_spared_it(load):
     cells = [
         "%matplotlib inline\n%config InlineBackend.figure_format = 'svg'\n!pip install numpy",
-        "import scipy\nopen('data/a.csv')\nfrom IPython.display import HTML\n# In this cell we sum\nfor _ in range(2): display(len([]))",
+        "import scipy\nopen('data/a.csv')",
+        "from IPython.display import HTML\n# In this cell we sum\nfor _ in range(2): display(len([]))",
     ]
     assert not load(*cells, run=False).source.may_notice_a_kernel()
     assert load(*cells, "%autoreload 2", run=False).source.may_notice_a_kernel()
@@ -60,7 +61,7 @@ def test_an_ordinary_notebook_is_spared_it(load):
     [
         ("fails()\nitems.pop()\nLIMIT = 2", ["items.pop()"]),
         ("items.pop()\nfails()\nfails()", []),
-        ("items = None\nnot Python", ["items = None"]),
+        ("items = None\nfill this in", ["items = None"]),
     ],
 )
 def test_an_error_matters_only_if_we_ran_something_after_it_that_may_spoil(load, cell, skipped):
