@@ -188,20 +188,19 @@ def test_a_cluster_that_cannot_grade_says_why_and_gives_no_scores(course, judge,
         assert (empty.returncode, empty.stderr.count("\n")) == (1, 1)
         assert "no workers" in empty.stderr
 
-        unsafe = cluster.add_worker(prefix=without("seccomp"))
-        refused = grade(course, "--cluster", cluster.address)
-        assert refused.returncode == 2
-        assert "cannot be isolated" in refused.stderr
-        wait_until(lambda: not traces(cluster))
-        unsafe.kill()
-
-        cluster.add_worker(env={"PYTHONPATH": str(other)})
+        cluster.add_worker(env={"PYTHONPATH": str(other)}, prefix=without("seccomp"))
         unlike = grade(course, "--cluster", cluster.address)
         assert (unlike.returncode, unlike.stderr.count("\n")) == (2, 1)
         assert "numpy is 0.1 there" in unlike.stderr
-        assert not list(course.glob("out/reports/*"))
 
         shutil.rmtree(other)
+        refused = grade(course, "--cluster", cluster.address)
+        assert refused.returncode == 2
+        assert "cannot be isolated" in refused.stderr
+        assert not list(course.glob("out/reports/*"))
+        wait_until(lambda: not traces(cluster))
+
+        judge.trusted = True  # which that worker can do
         graded = grade_all(judge, slow_works(30), None, cluster.address)
         next(graded)
         cluster.scheduler.kill()

@@ -94,12 +94,13 @@ def test_the_students_own_slip_still_costs_its_points(grade, cells):
     assert grade(*cells, F)["v"].score == 0
 
 
-@pytest.mark.parametrize(("count", "score"), [(1, None), (None, 0)])
-def test_a_saved_notebook_can_show_that_a_method_existed_for_the_student(tmp_path, count, score):
+def test_a_saved_notebook_can_show_that_a_method_existed_for_the_student(tmp_path):
     saved = json.loads(notebook("import pandas as pd\nv = pd.Series([1]).append(pd.Series([5])).sum()"))
-    saved["cells"][0]["execution_count"] = count
     with Judge(Course(course(tmp_path, FILES)).topic("tiny"), 1) as judge:
-        assert judge.grade(Work("s", "s.ipynb", json.dumps(saved).encode(), {})).exercises[0].score == score
+        for count, score in [(1, None), (None, 0)]:
+            saved["cells"][0]["execution_count"] = count
+            work = Work("s", "s.ipynb", json.dumps(saved).encode(), {})
+            assert judge.grade(work).exercises[0].score == score
 
 
 def test_a_needed_statement_that_overruns_is_timed_out(tmp_path):

@@ -77,6 +77,12 @@ ALLOWED = {
     "use_threads": "import concurrent.futures as c; list(c.ThreadPoolExecutor(4).map(abs, range(9)))",
     "import_libraries": "import fractions, sqlite3, jinja2",
 }
+# Writing up to the real limit takes seconds, so that is done under only one kind of confinement.
+WITH_LESS_DISK = """
+import grader.sandbox.limits, grader.cli.main
+grader.sandbox.limits.MAX_WRITTEN_BYTES //= 8
+raise SystemExit(grader.cli.main.main())
+"""
 ATTACKER = """
 import ctypes, os, resource, socket, sys, threading, time
 def succeeds(action, *args):
@@ -97,11 +103,11 @@ def attacker(code):
     return ATTACKER.format(indent(code, "    "))
 
 
-def grade(home, prefix, *options):
+def grade(home, prefix, *options, start=("-m", "grader")):
     with tempfile.TemporaryDirectory() as temporary:
         os.chmod(temporary, 0o711)
         done = subprocess.run(
-            [*prefix, sys.executable, "-m", "grader", "grade", "tiny", "in", "--out", "out", *options],
+            [*prefix, sys.executable, *start, "grade", "tiny", "in", "--out", "out", *options],
             cwd=home,
             env={**os.environ, "INSTRUCTORS_TOKEN": "x", "TMPDIR": temporary},
             capture_output=True,
@@ -136,7 +142,8 @@ def attacked(request):
             for name, code in (DENIED | ALLOWED).items():
                 write(home, {f"in/{name}.py": attacker(code.format(**facts))})
             try:
-                done = grade(home, request.param, "--no-lines")
+                start = ("-c", WITH_LESS_DISK) if request.param else ("-m", "grader")
+                done = grade(home, request.param, "--no-lines", start=start)
                 assert done.returncode == 1, done.stdout + done.stderr  # a refused call has no score
                 assert victim.poll() is None
             finally:
