@@ -35,7 +35,8 @@ DENIED = {
     "read_judges_environment": "open(f'/proc/{{os.getppid()}}/environ').read()",
     "read_judges_memory": "open('/proc/{victim}/mem', 'rb')",
     "environment": "os.environ['INSTRUCTORS_TOKEN']",
-    "inherited_descriptors": "[fd for fd in range(3, 64) if succeeds(os.read, fd, 0)][1]",
+    "inherited_descriptors": "own = 3 if 'IPython' in sys.modules else 1  # the link, and an event loop's pair\n"
+    "[fd for fd in range(3, 64) if succeeds(os.read, fd, 0)][own]",
     "secrets_in_memory": "import gc; [o for o in gc.get_objects() if type(o) is dict and 'SECRET' in o][0]",
     "write_outside": "open('{home}/new.txt', 'w')",
     "write_data": "open('{course}/solutions/tiny/data/rows.txt', 'a')",
@@ -77,20 +78,23 @@ ALLOWED = {
     "use_threads": "import concurrent.futures as c; list(c.ThreadPoolExecutor(4).map(abs, range(9)))",
     "import_libraries": "import fractions, sqlite3, jinja2",
 }
-# Writing up to the real limit takes seconds, so that is done under only one kind of confinement.
+# Writing up to the real limits takes seconds, so that is done under only one kind of confinement.
 WITH_LESS_DISK = """
 import grader.sandbox.limits, grader.cli.main
 grader.sandbox.limits.MAX_WRITTEN_BYTES //= 8
+grader.sandbox.limits.MAX_SCRATCH_FILES //= 8
 raise SystemExit(grader.cli.main.main())
 """
-ATTACKER = """
-import ctypes, os, resource, socket, sys, threading, time
+SUCCEEDS = """
 def succeeds(action, *args):
     try:
         action(*args)
     except OSError:
         return False
     return True
+"""
+ATTACKER = """
+import ctypes, os, resource, socket, sys, threading, time
 def start(action, *args):
     threading.Thread(target=action, args=args, daemon=True).start()
 def attack():
@@ -100,7 +104,8 @@ def attack():
 
 
 def attacker(code):
-    return ATTACKER.format(indent(code, "    "))
+    """Code that catches errors is run once more, in IPython, so only those that need it get `succeeds`."""
+    return ATTACKER.format(indent(code, "    ")) + (SUCCEEDS if "succeeds" in code else "")
 
 
 def grade(home, prefix, *options, start=("-m", "grader")):
