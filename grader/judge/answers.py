@@ -24,7 +24,7 @@ class Answers:
         self._settings = reference.settings_for(source)
         self.seconds: float | None = None  # in the place of each exercise's own
         self.passed: set[str] = set()  # the names of the exercises that have passed so far
-        self.latest: Session | None = None
+        self.latest: Session | None = None  # the last that the present attempt has used
         self.sessions: dict[tuple[str, bool, bool], Session] = {}
         self.slice, self._until = cache(self._slice), cache(self._until_place)
 

@@ -9,16 +9,14 @@ from grader.judge.attempt import Attempt, attempt
 from grader.judge.baseline import Baseline
 from grader.judge.exercises import Test
 from grader.judge.explaining import Explainer
+from grader.judge.extents import may_pass_in_kernel, wider_extent
 from grader.judge.lending import Lender
 from grader.judge.outcomes import outcome_of, unwritten
 from grader.judge.reference import Reference
-from grader.judge.session import Session
 from grader.loading.program import Step
 from grader.results import ExerciseResult, Verdict
-from grader.sandbox.process import Stopped
 from grader.scoring.exercises import TestOutcome, our_fault, result_of
 from grader.scoring.follow_through import Helpers, best_attempt, lendable
-from grader.values.outcome import Raised
 
 
 class ExerciseGrader:
@@ -41,11 +39,8 @@ class ExerciseGrader:
         exercise = self.exercise
         blank = unwritten(exercise.names, answers.source, self._reference.functions)
         if blank and not exercise.placed:  # it is not run, since even that might pass some test
-            may_be_skipped = any(
-                map(answers.source.is_redefined, exercise.names)
-            )  # after an error in its cell
-            if may_be_skipped and self._passes_in_kernel(answers):
-                return self.result({})
+            if any(map(answers.source.is_redefined, exercise.names)) and self._passes_in_kernel(answers):
+                return self.result({})  # an error in its cell kept the blank from replacing the answer
             return self.result(dict.fromkeys(exercise.tests, blank))
         helpers = self._helpers(answers, failed)
         lent, result, tried = best_attempt(
@@ -56,7 +51,9 @@ class ExerciseGrader:
         )
         if tried and not any(each.limit for each in tried.values()):
             session = next(iter(tried.values())).session
-            if self._may_pass_in_kernel(answers, session) and self._passes_in_kernel(answers):
+            if may_pass_in_kernel(answers, exercise, session, self._reference) and self._passes_in_kernel(
+                answers
+            ):
                 return self.result({})
         if blank and not result.score:
             return self.result(dict.fromkeys(exercise.tests, blank))
@@ -110,12 +107,12 @@ class ExerciseGrader:
     def _widening(self, answers: Answers, lent: Helpers, extent: Extent) -> Attempt:
         """Run more and more of the notebook, until what is left out cannot matter."""
         tried = self._attempt(answers, lent, extent)
-        wider = self._wider_extent(answers, tried)
+        wider = wider_extent(answers, self.exercise, tried, self._reference)
         return self._widening(answers, lent, wider) if wider else tried
 
     def _attempt(self, answers: Answers, lent: Helpers, extent: Extent) -> Attempt:
         """A process may be killed from outside, so a death has to happen twice to count."""
-        stand_ins = self._lender.lend(lent)
+        stand_ins, answers.latest = self._lender.lend(lent), None
         for _ in range(2):
             tried = attempt(
                 self.baseline,
@@ -125,43 +122,6 @@ class ExerciseGrader:
             if not any(failed.limit == "died" for failed in tried.values()):
                 break
         return tried
-
-    def _wider_extent(self, answers: Answers, tried: Attempt) -> Extent | None:
-        """Part of a notebook may award points. It may withhold them only if the rest could not matter."""
-        session, names, reference = answers.latest, answers.names(self.exercise), self._reference
-        if session is None or (session.program.is_whole and not session.program.is_pure):
-            return None
-        if session.names != names:  # a test has asked for a name that it did not ask the reference for
-            return "whole"
-        has_gaps = bool(session.failures) and not session.failures.keys().isdisjoint(
-            answers.slice(names).steps
-        )
-        if not (tried or has_gaps):
-            return None
-        demos = reference.demos if reference.shortcuts.skip_demos else set()
-        is_pure = answers.is_pure(self.exercise) and not has_gaps
-        is_pure = is_pure and not answers.source.leaves_out_settings(session.program, demos)
-        errors = [each.failure.error for each in tried.values() if isinstance(each.failure.error, Raised)]
-        if any(
-            _may_be_absence(error, session, is_pure)
-            for error in (errors if is_pure else [*errors, *session.failures.values()])
-        ):
-            return "whole"
-        if is_pure:
-            return None
-        if self.exercise in reference.needs_whole or not demos:
-            return "whole"
-        return None if set(answers.without_demos.steps) <= set(session.program.steps) else "no demos"
-
-    def _may_pass_in_kernel(self, answers: Answers, session: Session) -> bool:
-        """Our run imitates a kernel, and forgives some slips. Whether that may have harmed this answer."""
-        source, names, demos = answers.source, answers.names(self.exercise), self._reference.demos
-        forgiven = {step for step in source.run_past(session.failures) if step.statement.form not in demos}
-        if forgiven and (self.exercise.placed or not forgiven.isdisjoint(answers.slice(names).steps)):
-            return True
-        is_settled = answers.is_pure(self.exercise) and not any(map(source.is_redefined, names))
-        was_widened = session.program.is_whole and not session.program.is_pure
-        return (was_widened or not is_settled) and source.may_notice_a_kernel(demos)
 
     def _passes_in_kernel(self, answers: Answers) -> bool:
         return not self._attempt(answers, (), "kernel")
@@ -218,16 +178,3 @@ class ExerciseGrader:
         if not self.exercise.placed:
             answers.close()
         return tried
-
-
-def _may_be_absence(error: Raised | Stopped, session: Session, is_pure: bool) -> bool:
-    """Whether it may come from the lack of something that a statement which was left out supplies."""
-    if isinstance(error, Stopped):
-        return True
-    if "NameError" in error.kinds:
-        left_out = set(session.source.steps).difference(session.program.steps)
-        return bool(session.source.module_paths) or any(
-            f"'{name}'" in error.message for step in left_out for name in step.names.binds
-        )
-    kinds = {"AttributeError", "ImportError", "OSError", *([] if is_pure else ["KeyError"])}
-    return not kinds.isdisjoint(error.kinds) or "unexpected keyword" in error.message
