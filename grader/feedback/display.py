@@ -18,7 +18,7 @@ from grader.results import Shown
 from grader.values.chart import Chart
 from grader.values.close import Mismatch, kind_of, numbers
 from grader.values.labels import as_day
-from grader.values.outcome import Handle
+from grader.values.outcome import Handle, Raised
 
 WIDTH = 160  # characters in a value
 SIDE = 8  # rows and columns in a table
@@ -84,6 +84,10 @@ class _Brief(reprlib.Repr):
 
 def brief(value: Any, digits: int = DIGITS) -> str:
     return plain(_Brief(digits).repr(value))
+
+
+def raised(error: Raised) -> str:
+    return " ".join(plain(f"{''.join(error.kinds[:1])}: {error.message[:400]}", 300).split()).rstrip(":")
 
 
 def is_frame(value: Any) -> bool:

@@ -11,14 +11,16 @@ import json
 import lzma
 import re
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from grader.course.version import stamp
-from grader.i18n import _, key, speaking
+from grader.i18n import _, catalogue, key, speaking
 from grader.loading.passages import SELF_CHECK
 from grader.selfcheck import package
+from grader.selfcheck.minify import without_comments
 from grader.selfcheck.recording import Recording, compressed
 
 if TYPE_CHECKING:
@@ -53,17 +55,45 @@ check = _start_self_check("""{{payload}}""")'''
 def setup_cell(judge: "Judge", lang: str) -> str:
     from grader.selfcheck.record import record
 
-    recording, modules = record(judge), package.needed_by(judge.exercises)
-    texts = set(map(key, _texts(modules, recording)))
+    topic, modules, ours = judge.topic, package.needed_by(judge.exercises), catalogue(lang)
+    messages = topic.messages(lang)
+    with speaking(messages):
+        recording = _translated(record(judge))
+    # The rest of the topic's catalogue stays out: it may give answers away.
+    texts = [*package.messages_in(modules), *map(key, _other_texts(recording))]
+    modules = package.translated(modules, messages)
+    loader = modules.pop(_UNPACK)
     header = {
-        "modules": {name: code for name, code in modules.items() if name != _UNPACK},
-        "messages": {text: words for text, words in judge.topic.messages(lang).items() if text in texts},
+        "modules": modules,
+        "messages": {text: messages[text] for text in texts if messages.get(text) != ours.get(text)},
         "variables": recording.variables,
-        **{"topic": judge.topic.name, "lang": lang, "files": list(judge.topic.modules)},  # for `submit`
+        **{"topic": topic.name, "lang": lang, "files": list(topic.modules)},  # for `submit`
         "fingerprint": _fingerprint(judge, lang),
     }
-    code = f"{modules[_UNPACK]}\0{json.dumps(header, ensure_ascii=False)}"
-    return _cell(base64.b85encode(bz2.compress(code.encode()) + compressed(recording)).decode(), judge, lang)
+    code = bz2.compress(f"{loader}\0{json.dumps(header, ensure_ascii=False)}".encode())
+    return _cell(base64.b85encode(code + compressed(recording)).decode(), judge, lang)
+
+
+def _translated(recording: Recording) -> Recording:
+    exercises = [
+        replace(
+            each,
+            hints={name: _(hint) for name, hint in each.hints.items()},
+            tests=[replace(test, title=_(test.title)) for test in each.tests],
+        )
+        for each in recording.exercises
+    ]
+    return replace(recording, exercises=exercises)
+
+
+def _other_texts(recording: Recording) -> Iterator[str]:
+    """Those that are translated only when they are shown: pictures' labels, and public tests' messages."""
+    for exercise in recording.exercises:
+        nodes = (node for test in exercise.tests for node in ast.walk(ast.parse(test.source)))
+        values = [node.value for node in nodes if isinstance(node, ast.Constant)]
+        for value in vars(exercise.picture).values() if exercise.picture else ():
+            values += value if type(value) in (list, tuple) else [value]
+        yield from (value for value in values if type(value) is str)
 
 
 def contents(cell: str) -> dict[str, bytes]:
@@ -78,11 +108,9 @@ def contents(cell: str) -> dict[str, bytes]:
         recording = second.decompress(first.unused_data, MAX_UNPACKED_BYTES)
         if second.eof:
             header = json.loads(text)
-            return {name: code.encode() for name, code in header["modules"].items()} | {
-                "messages.json": json.dumps(header["messages"]).encode(),
-                "fingerprint": header["fingerprint"].encode(),
-                "recording": recording,
-            }
+            texts = header["modules"] | {name: header[name] for name in ("lang", "fingerprint")}
+            texts["messages.json"] = json.dumps(header["messages"], ensure_ascii=False)
+            return {name: text.encode() for name, text in texts.items()} | {"recording": recording}
     return {}
 
 
@@ -102,43 +130,14 @@ def _cell(payload: str, judge: "Judge", lang: str) -> str:
 
 def _fingerprint(judge: "Judge", lang: str) -> str:
     """Of all that the cell is made from, less comments, deadlines and the messages that it does not use."""
-    topic, modules = judge.topic, package.needed_by(judge.exercises)
-    own, used = topic.messages(lang), set(map(key, _texts(modules)))
-    rules = (
-        topic.settings.seconds,
-        topic.settings.follow_through,
-        topic.settings.forbid,
-        topic.settings.seed_each_cell,
-    )
-    made_of = [
-        modules,
-        {text: own.get(text) for text in used},
-        rules,
-        [each.name for each in topic.questions],
-    ]
+    topic, settings = judge.topic, judge.topic.settings
+    modules = package.translated(package.needed_by(judge.exercises), topic.messages(lang))
+    rules = settings.seconds, settings.follow_through, settings.forbid, settings.seed_each_cell
+    made_of = [modules, rules, [each.name for each in topic.questions]]
     digest = hashlib.sha256(json.dumps(made_of, sort_keys=True).encode())
     for path, content in topic.files().items():
-        with suppress(SyntaxError, ValueError):
-            content = (
-                package.without_comments(content.decode("utf-8-sig")).encode()
-                if path.endswith(".py")
-                else content
-            )
+        if path.endswith(".py"):
+            with suppress(SyntaxError, ValueError):
+                content = without_comments(content.decode("utf-8-sig")).encode()
         digest.update(b"" if path.endswith("/topic.toml") else content.replace(b"\r\n", b"\n"))
     return digest.hexdigest()
-
-
-def _texts(modules: Mapping[str, str], recording: Recording | None = None) -> Iterator[str]:
-    """The texts that may need translating. The topic's others stay out: they may give answers away."""
-    sources = list(modules.values())
-    for exercise in recording.exercises if recording else ():
-        yield from exercise.hints.values()
-        yield from (test.title for test in exercise.tests)
-        sources += (test.source for test in exercise.tests)
-        for value in vars(exercise.picture).values() if exercise.picture else ():
-            yield from (
-                text for text in (value if type(value) in (list, tuple) else [value]) if type(text) is str
-            )
-    for node in (node for source in sources for node in ast.walk(ast.parse(source))):
-        if isinstance(node, ast.Constant) and isinstance(node.value, str):
-            yield node.value

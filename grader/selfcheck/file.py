@@ -11,6 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from grader.errors import GradewellError, Unreadable
+from grader.i18n import catalogue
 from grader.loading.document import Document, read_document
 from grader.loading.source import Source
 from grader.selfcheck.embed import contents
@@ -32,25 +33,21 @@ class CheckJob:
 def check_file(path: Path, course: Path) -> tuple[str, bool]:
     """The results as text, and whether nothing failed."""
     document = read_document(path.read_bytes(), path.name)
-    source = Source(document)
-    files = _embedded(document) or _released(source, path, course)
-    job = CheckJob(document, files["recording"], json.loads(files["messages.json"]))
+    files = _embedded(document) or _released(Source(document), path, course)
+    messages = catalogue(files.get("lang", b"en").decode()) | json.loads(files["messages.json"])
+    job = CheckJob(document, files["recording"], messages)
     with TemporaryDirectory() as name:
-        folder = Path(name)
+        job_file, doing, result = (Path(name, part) for part in ("job", "doing", "result"))
+        command, quiet = [sys.executable, "-P", "-m", "grader.selfcheck.runner", name], subprocess.DEVNULL
         for _attempt in range(MAX_RESTARTS):
-            (folder / "job").write_bytes(pickle.dumps(job))
-            command = [sys.executable, "-P", "-m", "grader.selfcheck.runner", name]
-            quiet = subprocess.DEVNULL
+            job_file.write_bytes(pickle.dumps(job))
             subprocess.run(command, cwd=path.resolve().parent, stdin=quiet, stdout=quiet, stderr=quiet)
-            if (folder / "result").exists():
-                text, passed = json.loads((folder / "result").read_bytes())
+            if result.exists():
+                text, passed = json.loads(result.read_bytes())
                 return text, passed
-            if (
-                not (folder / "doing").exists()
-                or (doing := (folder / "doing").read_text("utf-8")) in job.fatal
-            ):
+            if not doing.exists() or doing.read_text("utf-8") in job.fatal:
                 break
-            job.fatal.append(doing)
+            job.fatal.append(doing.read_text("utf-8"))
     raise GradewellError(f"{path} could not be checked: Python kept ending in the middle of it.")
 
 
@@ -61,10 +58,8 @@ def _embedded(document: Document) -> dict[str, bytes]:
 def _released(source: Source, path: Path, course: Path) -> dict[str, bytes]:
     """For a notebook without its setup cell: that of the stub nearby with the most names in common."""
     known = {*source.defined, *re.findall(r'check\(\\?"([^"\\]+)', path.read_text("utf-8", "replace"))}
-    stubs = [
-        *sorted(course.glob("assignments/*/*.ipynb"), key=lambda stub: len(stub.name)),
-        *path.parent.glob("*.ipynb"),
-    ]
+    stubs = sorted(course.glob("assignments/*/*.ipynb"), key=lambda stub: len(stub.name))  # English first
+    stubs += path.parent.glob("*.ipynb")
     best: dict[str, bytes] = {}
     most = 0
     for stub in stubs[:100]:

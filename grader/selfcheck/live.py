@@ -43,7 +43,7 @@ class Live:
 
     def value(self, name: str) -> Any:
         """What answers to `name`, or to the name that the exercise had in an earlier release."""
-        spellings = self._spellings(name)
+        spellings = self.spellings(name)
         homes = [self.names] if name in self.names and len(spellings) == 1 else self.namespaces()
         found = [home[each] for each in spellings for home in homes if each in home]
         for path, defined in self.recording.modules.items() if not found else ():
@@ -55,7 +55,7 @@ class Live:
         """The names that these answers mention, themselves or through the student's other functions."""
         homes, found, waiting = self.namespaces(), set(names), list(names)
         for name in waiting:
-            members = {each: home[each] for home in homes for each in self._spellings(name) if each in home}
+            members = {each: home[each] for home in homes for each in self.spellings(name) if each in home}
             codes = [function.__code__ for home in homes for function in _functions(members, home)]
             for code in codes:
                 codes += (inner for inner in code.co_consts if isinstance(inner, CodeType))
@@ -71,7 +71,7 @@ class Live:
             for code in filter(None, codes)
         )
 
-    def _spellings(self, name: str) -> list[str]:
+    def spellings(self, name: str) -> list[str]:
         return [name, *self.recording.formerly.get(name, ())]
 
     def unready(self, exercise: RecordedExercise) -> TestOutcome | None:
@@ -93,23 +93,17 @@ class Live:
     @contextmanager
     def answering(self, _exercise: RecordedExercise, stand_ins: Mapping[str, Any]) -> Iterator[None]:
         """One try at an exercise, with `stand_ins` in the place of the student's functions."""
+        lent = {each: function for name, function in stand_ins.items() for each in self.spellings(name)}
         homes = self.namespaces()
-        places = [
-            (home, each)
-            for name in stand_ins
-            for each in self._spellings(name)
-            for home in homes
-            if each in home or home is self.names
-        ]
-        lent = {each: function for name, function in stand_ins.items() for each in self._spellings(name)}
-        own = [home.get(name, MISSING) for home, name in places]
+        places = [(home, name) for name in lent for home in homes if name in home or home is self.names]
+        own = [(home, name, home.get(name, MISSING)) for home, name in places]
         try:
-            for home, name in places:
+            for home, name, _value in own:
                 home[name] = lent[name]
             with warnings.catch_warnings(action="ignore"):
                 yield
         finally:
-            for (home, name), value in zip(places, own, strict=True):
+            for home, name, value in own:
                 home[name] = value
                 if value is MISSING:
                     del home[name]
@@ -159,8 +153,6 @@ def _is_blank(value: Any) -> bool:
         methods = [method for method in vars(value).values() if isinstance(method, FunctionType)]
         return bool(methods) and all(map(_is_blank, methods))
     if isinstance(value, FunctionType):
-        loads = (
-            each for each in dis.get_instructions(value) if "LOAD" in each.opname or "CONST" in each.opname
-        )
-        return all(each.argval is None or each.argval == "NotImplementedError" for each in loads)
+        loaded = {op.argval for op in dis.Bytecode(value) if "LOAD" in op.opname or "CONST" in op.opname}
+        return loaded <= {None, "NotImplementedError"}
     return value is None or value is ...

@@ -22,11 +22,10 @@ class SelfCheck:
         self._at_place: dict[RecordedExercise, tuple[Checked, Ran]] = {}
 
     def find(self, name: object) -> RecordedExercise | None:
-        formerly = self.recording.formerly
-        found = (
-            each for each in self.recording.exercises if name in (each.name, *formerly.get(each.name, ()))
-        )
-        return next(found, None) if isinstance(name, str) else None
+        for exercise in self.recording.exercises if isinstance(name, str) else ():
+            if name in self.live.spellings(exercise.name):
+                return exercise
+        return None
 
     def check_here(self, exercise: RecordedExercise) -> None:
         """Check it now and keep the result, because its variables will have other values further down."""
@@ -44,10 +43,8 @@ class SelfCheck:
                 text = _('This is the result of `check("{name}")`. After a change, run that cell again.')
                 checked = replace(checked, notes=(text.format(name=exercise.name),))
             results.append(_compared(checked, saved, ran) if saved else checked)
-        return results, [
-            *([] if only else summary(results, self.recording)),
-            *(saved.broken_modules() if saved else ()),
-        ]
+        closing = [] if only else list(summary(results, self.recording))
+        return results, closing + (list(saved.broken_modules()) if saved else [])
 
     def _ran_for(self, exercise: RecordedExercise) -> Ran:
         asked = [name for test in exercise.tests for name in re.findall(r"\w+", test.source)]

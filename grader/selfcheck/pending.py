@@ -63,9 +63,8 @@ class Guard:
                 return None
             exercise = self.bound(getattr(code, "co_qualname", code.co_name).partition(".")[0])
             half_made = {id(frame.f_locals["self"]) for frame in own if "self" in frame.f_locals}
-            self.hold(
-                [name for name, value in self.shell.user_ns.items() if id(value) in half_made], exercise
-            )
+            names = self.shell.user_ns
+            self.hold([name for name, value in names.items() if id(value) in half_made], exercise)
             return exercise
         if isinstance(error, Exception) and (found := self.blocker(n for f in own for n in _globals_of(f))):
             return found
@@ -137,14 +136,10 @@ def _globals_of(frame: FrameType) -> Iterator[str]:
 
 def _effects(statement: ast.stmt) -> tuple[set[str], set[str], set[str]]:
     """The names that a statement reads, those it binds, and those it changes in place."""
-    read, made, changed = set[str](), set[str](), set[str]()
-    for names in map(names_in, unwrapped(statement)):
-        read, made, changed = (
-            read | names.reads,
-            made | names.binds,
-            changed | (names.changes & names.inspects),
-        )
-    return read, made, changed
+    parts = [names_in(part) for part in unwrapped(statement)]
+    read = {name for part in parts for name in part.reads}
+    made = {name for part in parts for name in part.binds}
+    return read, made, {name for part in parts for name in part.changes & part.inspects}
 
 
 def unwrapped(statement: ast.stmt) -> list[ast.stmt]:

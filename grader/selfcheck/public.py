@@ -40,9 +40,8 @@ def run_test(test: RecordedTest, live: Live) -> tuple[TestOutcome | None, str]:
     output, failures = Printed(), []
     with redirect_stdout(output):
         module = _load(test.source)
-        owner = next(
-            (each for each in module.values() if isinstance(each, type) and test.name in vars(each)), None
-        )
+        classes = (each for each in module.values() if isinstance(each, type))
+        owner = next((each for each in classes if test.name in vars(each)), None)
         function = getattr(owner(), test.name) if owner else module[test.name]
         for case in minipytest.cases(owner, function):
             try:
@@ -68,13 +67,10 @@ class _KeepSides(ast.NodeTransformer):
 
 
 def _load(source: str) -> dict[str, Any]:
-    ours = {
-        "pytest": minipytest,
-        "grader": SimpleNamespace(close=close, award=award, printed=printed, plotted=plotted),
-    }
+    ours = SimpleNamespace(close=close, award=award, printed=printed, plotted=plotted)
 
     def find(name: str, *rest: Any, **options: Any) -> Any:
-        return ours.get(name) or builtins.__import__(name, *rest, **options)
+        return {"pytest": minipytest, "grader": ours}.get(name) or builtins.__import__(name, *rest, **options)
 
     tree = _KeepSides().visit(ast.parse(source))
     module = {"__name__": "public_test", "__builtins__": dict(vars(builtins), __import__=find)}
@@ -94,11 +90,8 @@ def _fixtures(live: Live, cleanup: ExitStack) -> dict[str, Any]:
 
     student = Student()
     student.__dict__ = live.names
-    return {
-        "student": student,
-        "rng": np.random.default_rng(0),
-        "monkeypatch": minipytest.MonkeyPatch(cleanup),
-    }
+    monkeypatch = minipytest.MonkeyPatch(cleanup)
+    return {"student": student, "rng": np.random.default_rng(0), "monkeypatch": monkeypatch}
 
 
 def _call(
@@ -165,10 +158,10 @@ def _failing_line(error: Raised, source: str) -> str:
 
 
 def _statement_at(source: str, line: int) -> ast.stmt:
+    """The innermost one."""
     statements = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.stmt)]
-    return [statements[0], *(each for each in statements if each.lineno <= line <= (each.end_lineno or 0))][
-        -1
-    ]
+    around = (each for each in reversed(statements) if each.lineno <= line <= (each.end_lineno or 0))
+    return next(around, statements[0])
 
 
 def _sides(error: BaseException, line: str) -> str:
@@ -176,8 +169,6 @@ def _sides(error: BaseException, line: str) -> str:
     frame = [frame for frame, _line in walk_tb(error.__traceback__)][-1]
     if not (line.startswith("assert") and frame.f_locals.get(_SIDES[0], MISSING) is not MISSING):
         return ""
-    values = (frame.f_locals[side] for side in _SIDES)
-    left, right = (
-        brief(each.expected if isinstance(each, Close | minipytest.approx) else each) for each in values
-    )
+    sides = (frame.f_locals[side] for side in _SIDES)
+    left, right = (brief(x.expected if isinstance(x, Close | minipytest.approx) else x) for x in sides)
     return _("The left side is {left}, and the right side is {right}.").format(left=left, right=right)

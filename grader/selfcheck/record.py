@@ -38,30 +38,26 @@ _CHECKS = re.compile(r"assert|\bfail$")
 
 def record(judge: Judge) -> Recording:
     """`judge` has the public seed, since whatever is recorded can be read by students."""
-    settings, exercises = judge.topic.settings, []
+    settings, lesson, exercises = judge.topic.settings, Lesson(judge.topic), []
     with judge.at_work():
         for position, exercise in enumerate(judge.exercises):
             earlier = [name for each in judge.exercises[:position] for name in each.names]
-            exercises.append(_exercise(judge, exercise, earlier if settings.follow_through else []))
+            exercises.append(_exercise(judge, lesson, exercise, earlier if settings.follow_through else []))
     graded = {name for exercise in exercises for name in exercise.names}
-    modules = {
-        path: sorted(graded & {name for each in blanks.lesson.statements for name in each.binds})
-        if blanks
-        else []
-        for path, blanks in judge.topic.module_blanks.items()
-    }
+    modules = {}
+    for path, blanks in judge.topic.module_blanks.items():
+        statements = blanks.lesson.statements if blanks else ()
+        modules[path] = sorted(graded & {name for each in statements for name in each.binds})
     written = tuple(question.name for question in judge.topic.questions if question.written)
-    formerly = {
-        each.names[0]: list(each.formerly) for each in judge.exercises if each.formerly and each.names
-    }
+    formerly = {e.names[0]: list(e.formerly) for e in judge.exercises if e.formerly and e.names}
     rules = settings.follow_through, settings.seconds, settings.forbid
     # The value that a seed variable has when grading is secret.
     seed = None if isinstance(settings.seed_each_cell, dict) else settings.seed_each_cell
     recording = Recording(exercises, *rules, written, modules, formerly, seed)
-    return trimmed(recording, package.needed_by(judge.exercises))
+    return trimmed(recording, package.translated(package.needed_by(judge.exercises), {}))
 
 
-def _exercise(judge: Judge, exercise: Exercise, earlier: list[str]) -> RecordedExercise:
+def _exercise(judge: Judge, lesson: Lesson, exercise: Exercise, earlier: list[str]) -> RecordedExercise:
     known = judge.known_answers(exercise.name)
     replayable = {case: steps for case in known.by_case if (steps := _steps(known, case))}
     examples = [example for steps in replayable.values() for example in steps]
@@ -69,16 +65,11 @@ def _exercise(judge: Judge, exercise: Exercise, earlier: list[str]) -> RecordedE
     for test, cases in known.baseline.cases.items():
         order = [examples.index(example) for case in cases for example in replayable.get(case, ())]
         complete = bool(cases) and all(case in replayable for case in cases) and _only_compares(test)
-        source = test.source if test.public else ""
-        tests.append(
-            RecordedTest(
-                test.name, test.title, test.points, test.hidden, test.mutates, order, complete, source
-            )
-        )
+        rules = test.name, test.title, test.points, test.hidden, test.mutates
+        tests.append(RecordedTest(*rules, order, complete, test.source if test.public else ""))
     shown = [picture_call(exercise.name, known.picture)] if known.picture else []
-    results = [
-        (call, outcome) for call in shown if _is_data(call) and (outcome := _kept(known.reference(call)))
-    ]
+    results = [(call, right) for call in shown if _is_data(call) and (right := _kept(known.reference(call)))]
+    hints = dict(known.hints) if examples else {}
     variables = [name for name in exercise.names if name not in judge.reference.functions]
     return RecordedExercise(
         exercise.name,
@@ -87,18 +78,14 @@ def _exercise(judge: Judge, exercise: Exercise, earlier: list[str]) -> RecordedE
         tuple(known.parameters),
         tests,
         [replace(example, reference=_kept(example.reference) or Outcome()) for example in examples],
-        dict(known.hints) if examples else {},
-        {
-            name: [_kept(known.mistake(name, each.call)) for each in examples]
-            for name in known.hints
-            if examples
-        },
+        hints,
+        {name: [_kept(known.mistake(name, each.call)) for each in examples] for name in hints},
         known.picture if results else None,
         results,
         _helper_calls(judge, exercise, earlier, [*(each.call for each in examples), *shown]),
         exercise.seconds,
         exercise.placed,
-        _is_overwritten(Lesson(judge.topic), exercise, tests),
+        _is_overwritten(lesson, exercise, tests),
     )
 
 
@@ -120,14 +107,10 @@ def _kinds(known: LiveAnswers, exercise: Exercise) -> dict[str, str]:
     kinds = {}
     for case, examples in known.by_case.items():
         for example in filter(None, examples):
-            call, value = example.call, example.reference.value
-            is_compared = example.close is not None or _only_compares(case.test, exactly=True)
-            if (
-                call.name in exercise.names
-                and not (call.args or call.kwargs or example.reference.error)
-                and is_compared
-            ):
-                accepted = example.close
+            call, value, accepted = example.call, example.reference.value, example.close
+            if call.name not in exercise.names or call.arguments or example.reference.error:
+                continue
+            if accepted is not None or _only_compares(case.test, exactly=True):
                 is_share = isinstance(value, float) and 0 < value < 1
                 is_share = is_share and accepted is not None and accepted != 1.01 and accepted != -0.01
                 kinds[call.name + "()" * (call.args is not None)] = PROBABILITY if is_share else family(value)
@@ -158,7 +141,7 @@ def _size(value: Any) -> int:
 
 def _is_data(call: Call) -> bool:
     """Not a matter of chance, nor a variable or a call without arguments, whose value would be the answer."""
-    arguments = [*(call.args or ()), *call.kwargs.values()]
+    arguments = list(call.arguments.values())
     is_random = any(isinstance(each, np.random.Generator | np.random.RandomState) for each in arguments)
     return bool(arguments) and not is_random and _size(arguments) < MAX_CALL_BYTES
 

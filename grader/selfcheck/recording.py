@@ -31,7 +31,7 @@ class RecordedTest:
 
 @dataclass(frozen=True, eq=False)
 class RecordedExercise:
-    """Also the oracle that hints are worked out from."""
+    """Also the `KnownAnswers` that the self-check's hints are worked out from."""
 
     name: str
     names: tuple[str, ...]
@@ -86,21 +86,8 @@ def look_up(table: list[tuple[Call, Outcome]], call: Call) -> Outcome | None:
     return None
 
 
-_KINDS = {
-    kind.__name__: kind
-    for kind in (
-        Recording,
-        RecordedExercise,
-        RecordedTest,
-        Call,
-        Example,
-        Close,
-        Curve,
-        Boundary,
-        Bars,
-        Table,
-    )
-}
+_CLASSES = (Recording, RecordedExercise, RecordedTest, Call, Example, Close, Curve, Boundary, Bars, Table)
+_BY_NAME = {kind.__name__: kind for kind in _CLASSES}
 
 
 def compressed(recording: Recording) -> bytes:
@@ -115,7 +102,7 @@ def loads(data: bytes) -> Recording:
 
 def _flat(value: Any) -> Any:
     """Our own objects as `{_OURS: (kind, *fields)}`, which the wire can carry."""
-    if type(value) in _KINDS.values():
+    if type(value) in _CLASSES:
         return {_OURS: (type(value).__name__, *(_flat(getattr(value, each.name)) for each in fields(value)))}
     return type(value)(map(_flat, value)) if type(value) in (list, tuple) else value
 
@@ -123,5 +110,5 @@ def _flat(value: Any) -> Any:
 def _built(value: Any) -> Any:
     if type(value) is dict and _OURS in value:
         kind, *parts = value[_OURS]
-        return _KINDS[kind](*map(_built, parts))
+        return _BY_NAME[kind](*map(_built, parts))
     return type(value)(map(_built, value)) if type(value) in (list, tuple) else value

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import takewhile
 from typing import Any
 
+from grader.feedback.display import raised
 from grader.feedback.explain import explain
 from grader.feedback.observation import Call, Failure
 from grader.feedback.results import with_explanation
@@ -93,8 +94,7 @@ class Replay:
         except KeyboardInterrupt as interrupt:
             outcome = self.live.stopped(describe(interrupt), exercise)
         except Exception as error:  # a module of theirs cannot be imported
-            text = f"{type(error).__name__}: {error}"
-            outcome = TestOutcome(Verdict.CRASHED, text, self.live.place(describe(error)))
+            outcome = TestOutcome(Verdict.CRASHED, raised(describe(error)), self.live.place(describe(error)))
         return result_of(exercise.name, exercise.tests, dict.fromkeys(exercise.tests, outcome)), coverage
 
     def _run(self, exercise: RecordedExercise, coverage: Coverage) -> ExerciseResult:
@@ -138,9 +138,7 @@ class Replay:
             coverage.printed = coverage.printed or outcome.printed
             if how := fault(outcome, example.reference, example.close, test.mutates):
                 is_compared = how != CHANGED and not (outcome.error or example.reference.error)
-                compared = (
-                    (outcome.value, example.close) if is_compared and example.close is not None else None
-                )
+                compared = (outcome.value, example.tolerance) if is_compared else None
                 return Failure(example.call, outcome, example, compared, "")
         coverage.finished.update([test] * test.complete)
         return None
@@ -172,10 +170,8 @@ class Replay:
             if not kind or not (outcome := self._ask(Call(name, None if name == label else ()))):
                 continue
             if outcome.error:
-                text = f"{outcome.error.kinds[0]}: {outcome.error.message}"
-                return replace(
-                    crash := self.live.crash(outcome.error, exercise.names), message=crash.message or text
-                )
+                crash = self.live.crash(outcome.error, exercise.names)
+                return replace(crash, message=crash.message or raised(outcome.error))
             if family(outcome.value) != kind.replace(PROBABILITY, "number"):
                 text = _("{name} is {kind}, which is not the kind of value that is asked for.")
                 return TestOutcome(Verdict.WRONG, text.format(name=label, kind=kind_of(outcome.value)))

@@ -15,6 +15,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from grader.feedback.display import raised
 from grader.feedback.results import not_found
 from grader.i18n import _, speaking
 from grader.loading.document import Document
@@ -34,8 +35,8 @@ from grader.values.calling import describe
 from grader.values.outcome import Raised
 
 
-class Saved(Live):
-    """Adds what only a file has: time limits, `forbid`, and statements that failed."""
+class FileAnswers(Live):
+    """With what only a saved notebook has: time limits, `forbid`, and statements that failed."""
 
     def __init__(self, job: CheckJob, folder: Path) -> None:
         recording = loads(job.recording)
@@ -63,15 +64,11 @@ class Saved(Live):
         self.workspace.finish(program.functions)
 
     def _note(self, step: Step, error: Raised) -> None:
-        text, cause = (
-            _("The statement that defines {name} failed: {error}"),
-            f"{error.kinds[0]}: {error.message}",
-        )
+        text = _("The statement that defines {name} failed: {error}")
         for name in step.names.binds:
-            outcome = TestOutcome(Verdict.CRASHED, text.format(name=name, error=cause[:200]), step.place)
-            self.failures[name] = (
-                _overrun(self._seconds, step.place) if "KeyboardInterrupt" in error.kinds else outcome
-            )
+            crash = TestOutcome(Verdict.CRASHED, text.format(name=name, error=raised(error)), step.place)
+            is_overrun = "KeyboardInterrupt" in error.kinds
+            self.failures[name] = _overrun(self._seconds, step.place) if is_overrun else crash
 
     def unready(self, exercise: RecordedExercise) -> TestOutcome | None:
         for name in exercise.names:
@@ -135,7 +132,7 @@ def main(folder: Path) -> None:
     os.environ["MPLBACKEND"] = "agg"
     sys.path.insert(0, os.getcwd())
     with speaking(job.messages):
-        saved = Saved(job, folder)
+        saved = FileAnswers(job, folder)
         checker, exercises = SelfCheck(saved), saved.recording.exercises
         no_lesson = Document((), is_script=False)
         places = {each: find_place(job.document, each.name, no_lesson) for each in exercises if each.placed}

@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 from grader.i18n import _
 from grader.loading.names import Function, names_in
 from grader.selfcheck.pending import unwrapped
+from grader.selfcheck.submit import own_notebook
 
 Ran = Mapping[str, tuple[ast.stmt, int]]  # the statement that last bound each name, and its input's number
 _BINDING = re.compile(r"(?m)^(?:(?:def|class) +(\w+)|(\w+) *=(?!=))")
-_SESSION = ("__vsc_ipynb_file__", "__session__")  # where VS Code and Jupyter give the notebook's path
 
 
 class Difference(NamedTuple):
@@ -37,18 +37,11 @@ def behind(names: Iterable[str], ran: Ran) -> Ran:
 
 class SavedFile:
     def __init__(self, shell: Any, paths: Iterable[str]) -> None:
-        """`paths` are the assignment's modules."""
+        """The kernel's own notebook, or else the newest one here. `paths` are the assignment's modules."""
         self.shell, self.paths = shell, paths
-        self.cells = next(filter(None, map(_code_cells, self._candidates())), [])
+        here = sorted(filter(Path.is_file, Path().glob("*.ipynb")), key=os.path.getmtime, reverse=True)
+        self.cells = next(filter(None, map(_code_cells, own_notebook(shell.user_ns) + here)), [])
         self._parsed: dict[str, list[tuple[str, ast.stmt | None]]] = {}
-
-    def _candidates(self) -> list[Path]:
-        """The kernel's own notebook or, if that is unknown or was renamed, those here, newest first."""
-        named = [*map(self.shell.user_ns.get, _SESSION), os.environ.get("JPY_SESSION_NAME")]
-        paths = [Path(spelling) for path in named if path for spelling in (path, os.path.basename(path))]
-        return paths + sorted(
-            filter(Path.is_file, Path().glob("*.ipynb")), key=os.path.getmtime, reverse=True
-        )
 
     def differences(self, label: str, graded: Iterable[str], ran: Ran) -> Iterator[Difference]:
         """`ran` is what the kernel ran to get the answers to the exercise `label`."""
@@ -59,11 +52,8 @@ class SavedFile:
         for name, (statement, number) in ran.items():
             is_definition = isinstance(statement, Function | ast.ClassDef)
             later = [node for cell in history[number:] for each, node in self._bindings(cell) if each == name]
-            nodes = [
-                node
-                for each, node in saved
-                if each == name and (not is_definition or isinstance(node, Function | ast.ClassDef | None))
-            ]
+            kinds = Function | ast.ClassDef | None if is_definition else object
+            nodes = [node for each, node in saved if each == name and isinstance(node, kinds)]
             same = [ast.dump(node) == ast.dump(statement) for node in nodes if node]
             if later[-1:] == [None] or (None in nodes and not any(same)):
                 text = _(
@@ -86,9 +76,8 @@ class SavedFile:
             try:
                 ast.parse(Path(path).read_bytes())
             except (SyntaxError, ValueError):
-                yield _("{path} now has a syntax error, so its exercises would lose their points.").format(
-                    path=path
-                )
+                text = _("{path} now has a syntax error, so its exercises would lose their points.")
+                yield text.format(path=path)
 
     def _bindings(self, cell: str) -> list[tuple[str, ast.stmt | None]]:
         """Each name that a cell binds, with its statement; with None if the cell is not valid Python."""

@@ -1,10 +1,11 @@
 """The self-check's results, as text for a terminal and as HTML for a notebook. There is no Jinja here."""
 
 import base64
-import re
+import sys
 from collections.abc import Iterator, Sequence
 from html import escape
 
+from grader.feedback.display import plain
 from grader.feedback.wording import html_of, where
 from grader.i18n import _
 from grader.results import Evidence, FaultyLine, Place, Shown, Verdict
@@ -12,7 +13,6 @@ from grader.selfcheck.recording import Recording
 from grader.selfcheck.replay import Checked
 
 MAX_PRINTED = 1000
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _GOOD, _BAD, _DOUBT, _PLAIN = "#2e9e5b", "#d9534f", "#c77c02", "#888"  # each reads on light and on dark
 _SMALL = "opacity:.7;font-size:.9em"
 
@@ -62,27 +62,20 @@ def _remarks(checked: Checked) -> Iterator[str]:
 
 
 def _printed(checked: Checked) -> str:
-    text = checked.coverage.printed.rstrip()
-    return text if len(text) <= MAX_PRINTED else f"{text[:MAX_PRINTED]}…"
+    return plain(checked.coverage.printed.rstrip(), MAX_PRINTED)
 
 
 def summary(results: Sequence[Checked], recording: Recording) -> Iterator[str]:
     passed = sum(checked.passes for checked in results)
     yield _("{passed} of {total} exercises pass the self-check.").format(passed=passed, total=len(results))
     right = [checked for checked in results if checked.result.verdict is Verdict.PASSED]
-    groups = {
-        _("Not checked here: {names}."): [each for each in right if not each.coverage.begun],
-        _("The saved file may score less on {names}. See the notes above."): [
-            each for each in right if each.warnings or each.unsaved
-        ],
-    }
-    for text, group in groups.items():
-        if group:
-            yield text.format(names=", ".join(checked.exercise.name for checked in group))
-    if recording.written:
-        yield _("A person will mark your written answers: {names}.").format(
-            names=", ".join(recording.written)
-        )
+    if names := [each.exercise.name for each in right if not each.coverage.begun]:
+        yield _("Not checked here: {names}.").format(names=", ".join(names))
+    if names := [each.exercise.name for each in right if each.warnings or each.unsaved]:
+        text = _("The saved file may score less on {names}. See the notes above.")
+        yield text.format(names=", ".join(names))
+    if written := ", ".join(recording.written):
+        yield _("A person will mark your written answers: {names}.").format(names=written)
 
 
 def as_text(results: Sequence[Checked], closing: Sequence[str]) -> str:
@@ -101,7 +94,7 @@ def as_text(results: Sequence[Checked], closing: Sequence[str]) -> str:
         ]
         lines.append(f"{sign} {result.name}: {verdict}")
         lines += (f"    {line}" for detail in details if detail for line in detail.split("\n"))
-    return _CONTROL.sub("", "\n".join([*lines, *closing]))
+    return plain("\n".join([*lines, *closing]), sys.maxsize)
 
 
 def as_html(results: Sequence[Checked], closing: Sequence[str]) -> str:
@@ -114,10 +107,7 @@ def as_html(results: Sequence[Checked], closing: Sequence[str]) -> str:
             f'<div style="border-left:4px solid {colour};margin:.4em 0;padding:.2em .8em">',
             f'<b style="color:{colour}">{sign} {escape(verdict)}</b> <code>{escape(result.name)}</code>',
             *(_block(html_of(message).replace("\n", "<br>")) for message in _messages(checked)),
-            *(
-                _block(_line(line.place)) + _block(html_of(line.advice)) + _trace(line)
-                for line in result.lines
-            ),
+            *map(_faulty, result.lines),
             _block(hint, "background:rgba(80,140,220,.14);padding:.4em .6em;border-radius:4px"),
             _evidence(result.evidence) if result.evidence else "",
             printed
@@ -126,15 +116,17 @@ def as_html(results: Sequence[Checked], closing: Sequence[str]) -> str:
             "</div>",
         ]
     parts += (_block(escape(line), "font-weight:bold" * (not index)) for index, line in enumerate(closing))
-    return f'<div class="tex2jax_ignore mathjax_ignore" style="max-width:52em">{"".join(parts)}</div>'
+    body = plain("".join(parts), sys.maxsize)
+    return f'<div class="tex2jax_ignore mathjax_ignore" style="max-width:52em">{body}</div>'
 
 
 def _line(place: Place) -> str:
     return f"{html_of(where(place))}: <code>{escape(place.text)}</code>"
 
 
-def _trace(line: FaultyLine) -> str:
-    return _value("", Shown("", rows=(line.variables, *line.values))) if line.values else ""
+def _faulty(line: FaultyLine) -> str:
+    trace = _value("", Shown("", rows=(line.variables, *line.values))) if line.values else ""
+    return _block(_line(line.place)) + _block(html_of(line.advice)) + trace
 
 
 def _picture(svg: str) -> str:

@@ -27,8 +27,7 @@ _OURS = re.compile(r"\s*(check|submit)\(")
 def start(packed: Mapping[str, Any], names: dict[str, Any]) -> Callable[..., None]:
     """`names` are the notebook's globals."""
     link: list[str] = []  # the site's address and the token, once the site has taken them
-
-    due: list[float] = []
+    due: list[float] = []  # the deadline, once the site has told it
 
     def submit(*files: str) -> None:
         with speaking(packed["messages"]):
@@ -59,13 +58,17 @@ def start(packed: Mapping[str, Any], names: dict[str, Any]) -> Callable[..., Non
     return submit
 
 
+def own_notebook(names: Mapping[str, Any]) -> list[Path]:
+    """Where VS Code or Jupyter says that the kernel's notebook is."""
+    named = [names.get("__vsc_ipynb_file__"), names.get("__session__"), os.environ.get("JPY_SESSION_NAME")]
+    return [Path(path) for each in named if each for path in (each, os.path.basename(each))]
+
+
 def _notebook(topic: str, names: Mapping[str, Any]) -> Path:
     """The kernel's own, or else the only one here that was made from this assignment."""
-    named = [names.get("__vsc_ipynb_file__"), names.get("__session__"), os.environ.get("JPY_SESSION_NAME")]
-    own = [Path(path) for each in named if each for path in (each, os.path.basename(each))]
     stamp = re.compile(rf"# Gradewell release \w+ of {re.escape(topic)}\\")
     here = [path for path in Path().glob("*.ipynb") if stamp.search(path.read_text("utf-8", "replace"))]
-    for path in filter(Path.is_file, own + here * (len(here) == 1)):
+    for path in filter(Path.is_file, own_notebook(names) + here * (len(here) == 1)):
         return path
     raise ValueError(_('Name the file, as in `submit("mine.ipynb")`, or hand it in on the course\'s site.'))
 
@@ -74,10 +77,10 @@ def _is_unsaved(path: Path, names: Mapping[str, Any]) -> bool:
     """Whether the last cell that the student ran is missing from the file."""
     shell = names["get_ipython"]() if "get_ipython" in names else None
     ran = [cell for cell in (shell.history_manager.input_hist_raw if shell else ()) if not _OURS.match(cell)]
-    saved = (
-        ["".join(cell["source"]).strip() for cell in json.loads(path.read_bytes())["cells"]] if ran else []
-    )
-    return bool(ran and ran[-1]) and ran[-1].strip() not in saved
+    if not ran or not ran[-1]:
+        return False
+    cells = json.loads(path.read_bytes())["cells"]
+    return all("".join(cell["source"]).strip() != ran[-1].strip() for cell in cells)
 
 
 def _ask_for_link() -> list[str]:
@@ -115,9 +118,8 @@ def _told(answer: Any, path: Path) -> str:
     lines += [_("It is late.")] * bool(answer["lateness"] and answer["lateness"]["days"])
     for each in answer["exercises"]:
         mark = {"passed": "✓", "needs_marking": "…", "grader_error": "…"}.get(each["verdict"], "✗")
-        lines.append(
-            f"{mark} {each['name']}" + f"  {each['score'] or 0:g} / {each['max_score']:g}" * (mark != "…")
-        )
+        score = "" if mark == "…" else f"  {each['score'] or 0:g} / {each['max_score']:g}"
+        lines.append(f"{mark} {each['name']}{score}")
         lines += (f"    {words}" for words in (each["message"], each["hint"]) if words)
     lines += [answer.get("message"), _("The full feedback: {address}").format(address=answer["report"])]
     return "\n".join(filter(None, lines))

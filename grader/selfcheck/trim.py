@@ -10,15 +10,15 @@ from typing import Any
 
 import numpy as np
 
+from grader.feedback.arrays import is_float
 from grader.feedback.hints.similarity import Similarity, similarity
 from grader.feedback.observation import Example
 from grader.selfcheck.recording import RecordedExercise, Recording, compressed
-from grader.values.close import Close, close
+from grader.values.close import Close
 from grader.values.outcome import Outcome
 from grader.values.wire import encode
 
-TARGET_BYTES = 67_400  # of code and recording, compressed: a setup cell of under 86 kB
-LEAST_ROOM = 12_000  # for the recording, however large the code is
+TARGET_BYTES = 66_600  # of code and recording, compressed: a cell of under 86 kB, with room for a translation
 _LIMITS = (  # bytes for the largest case, for one mistake's outcomes, and for one exercise's calls of helpers
     (40_000, 4000, 100_000),
     (10_000, 2000, 30_000),
@@ -28,16 +28,18 @@ _LIMITS = (  # bytes for the largest case, for one mistake's outcomes, and for o
     (2000, 200, 3000),
     (2000, 0, 1500),
 )
+_LAST_RESORTS = ((500, 0, 1000), (400, 0, 0), (250, 0, 0))  # which cost the self-check ordinary cases
 
 
 def trimmed(recording: Recording, modules: Mapping[str, str]) -> Recording:
-    """With the widest limits that meet the target, or else the narrowest. Each test keeps its first case."""
-    room = max(LEAST_ROOM, TARGET_BYTES - len(bz2.compress(json.dumps(modules, ensure_ascii=False).encode())))
-    for limits in _LIMITS:
-        smaller = replace(recording, exercises=[_within(each, *limits) for each in recording.exercises])
-        if len(compressed(smaller)) <= room:
-            break
-    return smaller
+    """With the widest limits that meet the target, if any do. Each test keeps its first case."""
+
+    def within(limits: tuple[int, int, int]) -> Recording:
+        return replace(recording, exercises=[_within(each, *limits) for each in recording.exercises])
+
+    room = TARGET_BYTES - len(bz2.compress(json.dumps(modules, ensure_ascii=False).encode()))
+    fitting = (each for each in map(within, _LIMITS + _LAST_RESORTS) if len(compressed(each)) <= room)
+    return next(fitting, None) or within(_LIMITS[-1])
 
 
 def _within(exercise: RecordedExercise, case: int, mistake: int, helpers: int) -> RecordedExercise:
@@ -69,6 +71,7 @@ def _within(exercise: RecordedExercise, case: int, mistake: int, helpers: int) -
 
 
 @lru_cache(maxsize=64)
+@np.errstate(all="ignore")
 def _needed(exercise: RecordedExercise) -> dict[str, set[int]]:
     """For each mistake, the examples that show it to be wrong, and that tell it from the other mistakes."""
     examples, needed = exercise.examples, {}
@@ -78,7 +81,7 @@ def _needed(exercise: RecordedExercise) -> dict[str, set[int]]:
         return [
             step
             for step, (one, other) in enumerate(zip(ones, others, strict=True))
-            if one and other and similarity(one, other, examples[step].close or close(0)) < Similarity.SAME
+            if one and other and similarity(one, other, examples[step].tolerance) < Similarity.SAME
         ]
 
     for name, outcomes in exercise.mistakes.items():
@@ -101,9 +104,8 @@ def _rounded(value: Any, tolerance: Close | None) -> Any:
     """Without the digits that are worth under 1/100 of the test's tolerance, which are half of its bytes."""
     if type(value) is tuple:
         return tuple(_rounded(part, tolerance) for part in value)
-    is_real = isinstance(value, float) or (type(value) is np.ndarray and value.dtype == float and value.ndim)
-    if not is_real or tolerance is None or tolerance.rtol < 1e-6:
+    if not is_float(value) or tolerance is None or tolerance.rtol < 1e-6:
         return value
     mantissa, exponent = np.frexp(value)
     rounded = np.ldexp(np.round(mantissa * 2**29), exponent - 29)
-    return type(value)(rounded) if isinstance(value, float) else rounded
+    return type(value)(rounded) if isinstance(value, float) else np.asarray(rounded)

@@ -5,17 +5,16 @@ import json
 import signal
 import subprocess
 import sys
-import zipfile
 from functools import partial
 from pathlib import Path
 
-import nbformat
 import numpy
 import pytest
-from nbconvert.preprocessors import ExecutePreprocessor
 from support import grader, notebook, write
 from tiny import SOLUTION, TESTS, course, judging
 
+from grader.authoring.release.publish import release
+from grader.course.topic import Course
 from grader.loading.passages import SELF_CHECK
 from grader.selfcheck.embed import contents
 
@@ -46,23 +45,22 @@ ANSWERS = [
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
     home = course(tmp_path_factory.mktemp("course"), FILES)
-    assert grader("release", "--handout", "out", cwd=home).returncode == 0
+    release(Course(home).topic("tiny"))
     return home
 
 
 @pytest.fixture(scope="module")
 def setup(home):
-    with zipfile.ZipFile(home / "out/tiny.zip") as handout:
-        cells = json.loads(handout.read("tiny/tiny.ipynb"))["cells"]
+    cells = json.loads((home / "assignments/tiny/tiny.ipynb").read_bytes())["cells"]
     return next(source for cell in cells if SELF_CHECK in (source := "".join(cell["source"])))
 
 
-def test_it_gives_the_final_grades_verdicts_and_hints(tmp_path, setup, capsys):
+def test_it_gives_the_final_grades_verdicts_and_hints(tmp_path, setup, notebook_names, capsys):
     words = {"passed": "Passed", "wrong": "Wrong", "crashed": "Crashed", "not_attempted": "Not attempted"}
     with judging(tmp_path, FILES) as grade:
         for code in ANSWERS:
-            names, rest = {}, SOLUTION.partition("def double")[0] if "double" in code else SOLUTION
-            exec(f"{setup}\n{rest}\n{code}", names)
+            rest = SOLUTION.partition("def double")[0] if "double" in code else SOLUTION
+            exec(f"{rest}\n{code}", names := notebook_names(setup))
             for result in list(grade(rest, code).values())[:3]:
                 names["check"](result.name)
                 shown = capsys.readouterr().out
@@ -70,11 +68,17 @@ def test_it_gives_the_final_grades_verdicts_and_hints(tmp_path, setup, capsys):
                 assert (result.hint or "") in shown, code
 
 
-def test_it_says_what_it_cannot_check(setup, capsys):
-    exec(f"{setup}\n{SOLUTION}\nanswer = 1\ncheck()\nanswer = 'one'\ncheck('answer')\ncheck('nope')", {})
+def test_it_says_what_it_cannot_check(setup, notebook_names, capsys):
+    cells = f"{SOLUTION}\nanswer = 1\ncheck()\nanswer = 'one'\ncheck('answer')\ncheck('nope')"
+    exec(cells, notebook_names(setup))
     shown = capsys.readouterr().out
     assert "also checks: Doubles a secret number." in shown
     assert shown.index("answer: Not checked here") < shown.index("answer: Wrong") < shown.index("Give one of")
+
+
+def test_what_a_student_prints_cannot_break_the_output(setup, notebook_names, capsys):
+    exec("def double(x): print('\\x1b[2J\\ud800\\u202e')\ncheck('double')", notebook_names(setup))
+    assert r"\x1b[2J\ud800\u202e" in capsys.readouterr().out
 
 
 def test_it_holds_no_solution_hidden_case_or_variable(setup, home):
@@ -88,7 +92,7 @@ def test_it_holds_no_solution_hidden_case_or_variable(setup, home):
 def test_it_runs_with_numpy_alone(tmp_path, setup):
     for folder in Path(numpy.__file__).parent.parent.glob("numpy*"):
         (tmp_path / folder.name).symlink_to(folder)
-    write(tmp_path, {"mine.py": f"{setup}\n{SOLUTION}\ndef centre(x): return sum(x)\ncheck()".encode()})
+    write(tmp_path, {"mine.py": f"{setup}\n{SOLUTION}\ndef centre(x): return x.sum()\ncheck()".encode()})
     done = subprocess.run(
         [sys.executable, "-S", "mine.py"], cwd=tmp_path, capture_output=True, encoding="utf-8"
     )
@@ -104,18 +108,9 @@ def test_on_python_3_10_it_says_so_in_one_sentence(setup, monkeypatch, capsys):
     assert capsys.readouterr().out.startswith("The self-check needs Python 3.11 or later.")
 
 
-def test_a_kernel_gets_rich_output_in_which_the_students_text_stays_text(setup):
-    code = "def double(x): return '<script>alert(1)</script>'"
-    book = nbformat.reads(notebook(setup, SOLUTION, code, "check('double')").decode(), 4)
-    ExecutePreprocessor(timeout=120).preprocess(book)
-    [output] = book.cells[-1].outputs
-    assert "&lt;script&gt;" in output.data["text/html"]
-    assert "<script>" not in output.data["text/html"]
-
-
 def test_the_command_checks_a_saved_notebook_anywhere(tmp_path, setup):
     endless = "def double(x):\n    for _ in range(10**9): pass"
-    write(tmp_path, {"mine (1).ipynb": notebook(setup, SOLUTION, "def centre(x): return sum(x)", endless)})
+    write(tmp_path, {"mine (1).ipynb": notebook(setup, SOLUTION, "def centre(x): return x.sum()", endless)})
     as_in_background = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
     done = grader("check", "mine (1).ipynb", cwd=tmp_path, preexec_fn=as_in_background)
     assert done.returncode == 1

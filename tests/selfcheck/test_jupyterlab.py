@@ -1,5 +1,7 @@
 """A student works on a real stub in JupyterLab. Each test leaves a screenshot in its folder."""
 
+import shutil
+
 import nbformat
 import pytest
 from lab import jupyterlab
@@ -30,25 +32,23 @@ def home(tmp_path_factory):
     ).folder
 
 
-@pytest.fixture(scope="module")
-def address(home):
-    with jupyterlab(home) as address:
-        yield address
-
-
 class Lab:
-    def __init__(self, page, home, address, name):
-        self.page, self.path, self.address = page, home / f"{name}.ipynb", address.format(name)
-        self.book = nbformat.read(home / "tiny.ipynb", 4)
+    """One page, one notebook and one kernel, which each test fills afresh."""
 
-    def open(self, **bodies):
+    def __init__(self, page, home):
+        self.page, self.path = page, home / "mine.ipynb"
+
+    def open(self, book=None, **bodies):
+        book = book or self.stub()
         for name, body in (RIGHT | bodies).items():
-            for cell in self.book.cells:
+            for cell in book.cells:
                 if cell.source.startswith(f"def {name}("):
                     cell.source = f"def {name}(x):\n    {body}"
-        nbformat.write(self.book, self.path)
-        self.page.goto(self.address)
-        self.page.get_by_text("| Idle").wait_for()
+        nbformat.write(book, self.path)
+        self.js("panel.context.revert()")
+
+    def stub(self):
+        return nbformat.read(self.path.with_name("tiny.ipynb"), 4)
 
     def do(self, command):
         self.js(f"jupyterapp.commands.execute({command!r})")
@@ -84,15 +84,22 @@ class Lab:
         return [output["ename"] for output in self.outputs() if output["output_type"] == "error"]
 
 
+@pytest.fixture(scope="module")
+def opened(browser, home):
+    shutil.copy(home / "tiny.ipynb", home / "mine.ipynb")
+    with jupyterlab(home) as address:
+        page = browser.new_page(viewport={"width": 1100, "height": 1500})
+        page.set_default_timeout(120_000)
+        page.goto(address.format("mine"))
+        page.get_by_text("| Idle").wait_for()
+        yield Lab(page, home)
+        page.close()
+
+
 @pytest.fixture
-def lab(browser, home, address, tmp_path):
-    page = browser.new_page(viewport={"width": 1100, "height": 1500})
-    page.set_default_timeout(120_000)
-    lab = Lab(page, home, address, tmp_path.name)
-    yield lab
-    page.screenshot(path=tmp_path / "lab.png")
-    lab.js("panel.sessionContext.shutdown()")
-    page.close()
+def lab(opened, tmp_path):
+    yield opened
+    opened.page.screenshot(path=tmp_path / "lab.png")
 
 
 def test_run_all_shows_hints_prints_and_a_picture_that_outlives_trust(lab):
@@ -156,14 +163,15 @@ def test_a_duplicated_cell_and_a_syntax_error_are_not_passed(lab):
 
 
 def test_the_setup_cell_is_locked_and_short_and_says_when_it_is_damaged(lab):
-    [setup] = [cell for cell in lab.book.cells if cell.source.startswith("# gradewell: self-check")]
+    book = lab.stub()
+    [setup] = [cell for cell in book.cells if cell.source.startswith("# gradewell: self-check")]
     setup.source = setup.source[:5000] + setup.source[5010:]
-    lab.open()
+    lab.open(book)
     lab.select("# gradewell: self-check")
     lab.do("notebook:show-cell-code")
     lab.do("notebook:delete-cell")
     lab.do("notebook:run-all-cells")
-    assert lab.js("panel.content.widgets.length") == len(lab.book.cells)
+    assert lab.js("panel.content.widgets.length") == len(book.cells)
     cell = lab.page.locator(".jp-Cell", has_text="_start_self_check")
     assert lab.js("panel.content.widgets.filter(cell => cell.editor?.getOption('readOnly')).length") == 1
     assert cell.bounding_box()["height"] < 400

@@ -5,10 +5,11 @@ from contextlib import contextmanager
 
 import pytest
 from jupyter_client.manager import start_new_kernel
-from support import grader, notebook, write
+from support import notebook, write
 from tiny import SOLUTION
 
 from grader.selfcheck.embed import contents
+from grader.selfcheck.file import check_file
 
 LAYERS = """
 def affine(x):
@@ -69,7 +70,7 @@ def test_network(student, reference, rng):
 @pytest.mark.exercise("sq", formerly="square")
 @pytest.mark.parametrize(("x", "y"), [(3, 9), (-0.1, 0.01)])
 def test_sq(student, x, y):
-    assert student.sq(x) == pytest.approx(y)
+    assert student.sq(x) == pytest.approx(y, rel=1e-9)
     with pytest.raises(TypeError):
         student.sq("a")
 
@@ -124,12 +125,12 @@ def kernel(folder):
     """One without pytest, and with no Gradewell."""
     manager, client = start_new_kernel(cwd=folder)
 
-    def run(*cells):
+    def run(*cells, kind="text/plain"):
         for cell in cells:
             messages = []
             reply = client.execute_interactive(cell, output_hook=messages.append, timeout=120)
             assert reply["content"]["status"] == "ok", cell[:200]
-        return "".join(each["content"].get("data", {}).get("text/plain", "") for each in messages)
+        return "".join(each["content"].get("data", {}).get(kind, "") for each in messages)
 
     try:
         run("import sys; sys.modules.update(pytest=None, grader=None)")
@@ -142,7 +143,7 @@ def kernel(folder):
 def test_the_stub_shows_public_tests_at_their_place_and_nothing_secret(stub):
     folder, cells = stub
     assert '# Tests for q2 run here.\ncheck("q2")\n# check = ans > 0\n# assert check and ans == 2' in cells
-    assert any(cell.startswith('check("sq")\n# assert sq(x) == pytest.approx(y)') for cell in cells)
+    assert any(cell.startswith('check("sq")\n# assert sq(x) == pytest.approx(y, ') for cell in cells)
     assert any(cell.endswith("\n# Squares zero.") for cell in cells)  # its code needs the test file's LEAST
     assert "import layers\nfrom layers import affine" in cells
     assert "3 * x" not in (folder / "layers.py").read_text()
@@ -168,6 +169,13 @@ def test_a_student_works_through_it_in_a_kernel(stub, home):
         assert "layers.py now has a syntax error" in run("check()")
         assert "sq: Passed" in run("del sq\ndef square(x): return x * x", 'check("square")')
 
+        html = run(
+            "def sq(x): raise ValueError('<script>alert(1)</script>')", 'check("sq")', kind="text/html"
+        )
+        assert "&lt;script&gt;" in html and "<script>" not in html
+        html = run("layers.affine = affine = lambda x: '<script>'", 'check("affine")', kind="text/html")
+        assert "&lt;script&gt;" in html and "<script>" not in html
+
 
 def test_a_lesson_may_have_its_own_check(released, capsys):
     cells = released({"solution.py": f"def check(x): return 'ours'\nprint(check(1))\n{SOLUTION}"})[1]
@@ -186,8 +194,6 @@ def test_a_lesson_may_have_its_own_check(released, capsys):
 )
 def test_the_command_runs_them_at_their_place(stub, home, answers, failed):
     write(home, {"layers.py": LAYERS, "mine.ipynb": notebook(*answered(stub, **answers))})
-    done = grader("check", "mine.ipynb", cwd=home)
-    assert [line for line in done.stdout.splitlines() if line[0] in "✗–"] == [f"✗ {failed}: Wrong"] * bool(
-        failed
-    )
-    assert done.returncode == bool(failed)
+    shown, passed = check_file(home / "mine.ipynb", home)
+    assert [line for line in shown.splitlines() if line[0] in "✗–"] == [f"✗ {failed}: Wrong"] * bool(failed)
+    assert passed == (not failed)

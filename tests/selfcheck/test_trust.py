@@ -1,21 +1,25 @@
 """It never says "passed" for what it did not run, and keeps fixed answers secret."""
 
 import json
+import re
 import shutil
 import sys
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pytest
-from support import ROOT, grader, notebook, write
+from support import ROOT, notebook, write
 from tiny import SOLUTION, course, judging, topic
 
 import grader as gradewell
 from grader.authoring.release.publish import edition_of, release
 from grader.course.modules import imported_modules
 from grader.course.topic import Course
+from grader.i18n import catalogue
 from grader.selfcheck import package
 from grader.selfcheck.embed import contents, setup_cell
+from grader.selfcheck.file import check_file
 
 LIBRARY_READERS = ("frames", "libraries", "figures")  # they import a library only to read its values
 LESSON = """
@@ -72,9 +76,9 @@ def setup(released):
 
 
 @pytest.fixture
-def check(setup, capsys):
+def check(setup, notebook_names, capsys):
     def check(code, name=None):
-        exec(f"{setup}\n{LESSON}\n{code}\ncheck({name!r})", {})
+        exec(f"{LESSON}\n{code}\ncheck({name!r})", notebook_names(setup))
         return capsys.readouterr().out
 
     return check
@@ -129,10 +133,10 @@ def test_an_unwritten_helper_is_not_lent_to_an_answer_that_hands_over_to_it(chec
 def test_grader_check_outlives_code_that_ends_python(setup, tmp_path):
     cells = ["import os\nos._exit(0)", LESSON, "def unit(x): os._exit(0)"]
     write(tmp_path, {"mine.ipynb": notebook(setup, "import os", *cells)})
-    done = grader("check", "mine.ipynb", cwd=tmp_path)
-    assert done.returncode == 1
-    assert "unit: Crashed" in done.stdout
-    assert "length: Passed" in done.stdout
+    shown, passed = check_file(tmp_path / "mine.ipynb", tmp_path)
+    assert not passed
+    assert "unit: Crashed" in shown
+    assert "length: Passed" in shown
 
 
 def test_a_stub_from_version_0_1_is_still_checked_and_graded(tmp_path):
@@ -141,9 +145,9 @@ def test_a_stub_from_version_0_1_is_still_checked_and_graded(tmp_path):
     stub = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
     mine = [*stub, SOLUTION, "def centre(x): return x.sum()"]
     write(tmp_path, {"tiny.ipynb": notebook(*mine)})
-    done = grader("check", "tiny.ipynb", cwd=tmp_path)
+    shown, _passed = check_file(tmp_path / "tiny.ipynb", tmp_path)
     for line in ("Hint: That is the total.", "spread: Passed", "double: Passed"):
-        assert line in done.stdout
+        assert line in shown
     with judging(tmp_path) as grade:
         assert [result.score for result in grade(*mine).values()] == [0, 3, 5]
 
@@ -158,13 +162,20 @@ def test_editing_a_comment_makes_no_stub_stale(tmp_path, monkeypatch):
     ):
         path.write_text(path.read_text("utf-8").replace("\n\n\n", "\n\n\n# Reworded.\n"), "utf-8")
     monkeypatch.setattr(gradewell, "__file__", str(copy / "__init__.py"))
-    package.sources.cache_clear()
+    monkeypatch.setattr(package, "sources", cache(package.sources.__wrapped__))
     assert not release(Course(tmp_path).topic("tiny")).written
 
 
-def test_the_setup_cell_of_a_real_topic_is_under_86_kb():
-    with edition_of(Course(ROOT).topic("lwr")) as edition:
-        assert len(setup_cell(edition.judge, "en").encode()) < 86_000
+def test_the_largest_setup_cell_is_under_86_kb_and_speaks_chinese(tmp_path, capsys):
+    with edition_of(Course(ROOT).topic("mle_least_squares")) as edition:
+        setup = setup_cell(edition.judge, "zh-TW")
+    assert len(setup.encode()) < 86_000
+    code = "def squared_error_loss(*given): return 'high'"
+    exec(f"{setup}\n{code}\ncheck()", {})
+    write(tmp_path, {"mine.ipynb": notebook(setup, code)})
+    for shown in (capsys.readouterr().out, check_file(tmp_path / "mine.ipynb", tmp_path)[0]):
+        assert not re.findall("[a-z]+ [a-z]+ [a-z]+", shown.replace(code, ""))
+        assert catalogue("zh-TW")["Hint"] in shown
 
 
 def test_the_package_imports_only_itself_numpy_and_the_standard_library():
@@ -185,8 +196,8 @@ def test_it_names_the_faulty_line_and_blames_no_helper_that_passes(setup, tmp_pa
     wrong = "def norm(x):\n    total = (x**3).sum()\n    return float(np.sqrt(abs(total)))"
     for code, line in (
         (wrong, ": total = (x**3).sum()"),
-        ("def unit(x):\n    return x / norm('x')", "norm('x')"),
+        ("def unit(x):\n    return x / norm(list(x))", "norm(list(x))"),
     ):
         write(tmp_path, {"mine.ipynb": notebook(setup, LESSON, code)})
-        shown = grader("check", "mine.ipynb", cwd=tmp_path).stdout
+        shown = check_file(tmp_path / "mine.ipynb", tmp_path)[0]
         assert line in shown and "(x**2)" not in shown

@@ -11,12 +11,11 @@ from grader.feedback.case.charts import contrast_charts
 from grader.feedback.case.frames import contrast_frames
 from grader.feedback.case.smallest import Shrink, smallest_failure
 from grader.feedback.diagnosis import Diagnosis, ExampleRun
-from grader.feedback.display import DIGITS, GAP, brief, first_difference, plain, shown, shown_call
+from grader.feedback.display import DIGITS, GAP, brief, first_difference, plain, raised, shown, shown_call
 from grader.feedback.observation import Call, Failure
 from grader.i18n import _
 from grader.results import Evidence, Shown
 from grader.values.close import Mismatch
-from grader.values.outcome import Raised
 from grader.values.wire import WireError, encode
 
 TRACED = 200  # entries in a case that is kept, for a trace of the student's variables
@@ -50,7 +49,7 @@ def _what_happened(
     # A test that has its own words and no `close`, or that draws, may accept other results than this one.
     right = example if example and (example.close is not None or not (own or example.draws)) else None
     if outcome and outcome.error and not failure.compared:
-        error, expected = _raised(outcome.error), None
+        error, expected = raised(outcome.error), None
         if right:
             meant = right.reference.error
             expected = Shown(meant.kinds[0]) if meant else shown(right.tolerance.expected)
@@ -91,10 +90,6 @@ def _history(diagnosis: Diagnosis, calls: tuple[Call, ...]) -> tuple[str, tuple[
         steps.append(step)
         arguments += [replace(one, label=f"{call.name.rpartition('.')[2]}: {one.label}") for one in own]
     return " → ".join(steps), tuple(arguments)
-
-
-def _raised(error: Raised) -> str:
-    return " ".join(plain(f"{''.join(error.kinds[:1])}: {error.message[:400]}", 300).split()).rstrip(":")
 
 
 def _digits_to_tell_apart(mismatch: Mismatch) -> int:
