@@ -15,24 +15,26 @@ from grader.judge.judge import Judge
 collect_ignore = ["visitor", "workshop"]
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def course(tmp_path_factory):
     return shutil.copytree(Path(__file__).parent / "visitor", tmp_path_factory.mktemp("courses") / "visitor")
 
 
 @pytest.fixture(scope="module")
-def failures(course):
-    """`failures(topic, cell)`: the exercises that are not passed once `cell` is added to a right notebook."""
+def judge(course):
+    """`judge(topic)`, which is made once."""
     with ExitStack() as judges:
+        yield cache(lambda name: judges.enter_context(Judge(Course(course).topic(name), 1)))
 
-        @cache
-        def judge(name):
-            return judges.enter_context(Judge(Course(course).topic(name), 1))
 
-        def failures(name, cell):
-            right = [cell.source for cell in Course(course).topic(name).document.cells if cell.kind == "code"]
-            result = judge(name).grade(Work("s", "s.ipynb", notebook(*right, cell), {}))
-            assert result.notes == ()
-            return {exercise.name: exercise for exercise in result.exercises if exercise.verdict != "passed"}
+@pytest.fixture(scope="module")
+def failures(judge):
+    """`failures(topic, *cells)`: the exercises that are not passed once `cells` follow a right notebook."""
 
-        yield failures
+    def failures(name, *cells):
+        right = [cell.source for cell in judge(name).topic.document.cells if cell.kind == "code"]
+        result = judge(name).grade(Work("s", "s.ipynb", notebook(*right, *cells), {}))
+        assert result.notes == ()
+        return {exercise.name: exercise for exercise in result.exercises if exercise.verdict != "passed"}
+
+    return failures

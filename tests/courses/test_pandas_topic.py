@@ -1,5 +1,7 @@
 """A pandas analysis with plots: any right style passes, and a wrong answer is told what is wrong."""
 
+import re
+
 import pytest
 
 RIGHT = {
@@ -137,9 +139,30 @@ def test_a_right_answer_passes_in_any_style(failures, style):
     assert failures("bike_hire", RIGHT[style]) == {}
 
 
-@pytest.mark.parametrize(("code", "message", "cause"), WRONG)
-def test_a_wrong_answer_costs_one_exercise_and_is_explained(failures, code, message, cause):
-    [failed] = failures("bike_hire", code).values()
-    assert failed.name in code
-    assert message in failed.message
-    assert failed.cause == cause
+CALLS = {
+    "busiest": "load_trips",
+    "announce": "by_station",
+    "plot_stations": "by_station",
+    "plot_days": "daily_minutes",
+}
+
+
+def notebooks():
+    """The wrong answers by exercise. Those of which neither calls the other can share a notebook."""
+    shared = []
+    for code, *told in WRONG:
+        name = re.match(r"(?:def )?(\w+)", code)[1]
+        related = {name, CALLS.get(name), *(caller for caller in CALLS if CALLS[caller] == name)}
+        if not (room := next((each for each in shared if related.isdisjoint(each)), None)):
+            shared.append(room := {})
+        room[name] = code, *told
+    return shared
+
+
+@pytest.mark.parametrize("answers", notebooks(), ids="+".join)
+def test_a_wrong_answer_costs_one_exercise_and_is_explained(failures, answers):
+    failed = failures("bike_hire", *(code for code, _message, _cause in answers.values()))
+    assert failed.keys() == answers.keys()
+    for name, (code, message, cause) in answers.items():
+        assert message in failed[name].message, code
+        assert failed[name].cause == cause, code

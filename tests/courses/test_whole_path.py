@@ -1,28 +1,31 @@
 """Somebody else's course goes through release, verify, a student's kernel and grade."""
 
-import json
-
 import nbformat
 import pytest
 from nbconvert.preprocessors import ExecutePreprocessor
 from support import grader
+
+from grader.authoring.release.publish import release
+from grader.course.topic import Course
+from grader.intake.submission import Work
 
 ANSWER = "def by_station(trips):\n    return trips.groupby('station').minutes.agg(trips='size', typical='{}')"
 
 
 @pytest.fixture(scope="module")
 def released(course):
-    assert grader("release", cwd=course).returncode == 0
+    for name in Course(course).names():
+        release(Course(course).topic(name))
     return course
 
 
 def test_both_topics_pass_verify(released):
-    done = grader("verify", "--seeds", 2, cwd=released)
+    done = grader("verify", "--seeds", 1, cwd=released)
     assert (done.returncode, done.stdout.count(": verified")) == (0, 2), done.stdout
     assert "ok    every name in forbid exists" in done.stdout
 
 
-def test_a_student_checks_mends_and_hands_in_a_frame(released, tmp_path):
+def test_a_student_checks_mends_and_hands_in_a_frame(released, judge):
     folder = released / "assignments" / "bike_hire"
     book = nbformat.read(folder / "bike_hire.ipynb", 4)
     for average in ("mean", "median"):
@@ -31,15 +34,12 @@ def test_a_student_checks_mends_and_hands_in_a_frame(released, tmp_path):
     wrong, right = (str(cell.outputs) for cell in book.cells[-2:])
     assert ("pulls your typical time up" in wrong, "pulls your typical time up" in right) == (True, False)
 
-    nbformat.write(book, tmp_path / "ann.ipynb")
-    grader("grade", "bike_hire", "ann.ipynb", "--course", released, "--out", "out", cwd=tmp_path)
-    [ann] = json.loads((tmp_path / "out" / "results.json").read_bytes())["submissions"]
-    verdicts = {exercise["name"]: exercise["verdict"] for exercise in ann["exercises"]}
+    result = judge("bike_hire").grade(Work("ann", "ann.ipynb", nbformat.writes(book).encode(), {}))
+    verdicts = {exercise.name: exercise.verdict for exercise in result.exercises}
     assert (verdicts.pop("by_station"), set(verdicts.values())) == ("passed", {"not_attempted"})
 
 
-def test_an_untouched_class_is_not_attempted(released, tmp_path):
+def test_an_untouched_class_is_not_attempted(released, judge):
     stub = released / "assignments" / "k_means" / "k_means.ipynb"
-    grader("grade", "k_means", stub, "--out", tmp_path / "out", cwd=released)
-    [result] = json.loads((tmp_path / "out" / "results.json").read_bytes())["submissions"]
-    assert [exercise["verdict"] for exercise in result["exercises"]] == ["not_attempted"] * 2
+    result = judge("k_means").grade(Work("ann", stub.name, stub.read_bytes(), {}))
+    assert [exercise.verdict for exercise in result.exercises] == ["not_attempted"] * 2

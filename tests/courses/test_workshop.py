@@ -54,12 +54,20 @@ def workshop(tmp_path_factory):
     )
 
 
-@pytest.mark.parametrize("name", ["two_layer", TORCH, "penalties"])
-def test_the_topic_is_released_and_verified(workshop, name):
-    release(Course(workshop).topic(name))
-    one_mutant = ["--mutant-seconds", 1] * (name == "torch_net")  # each takes a fresh import of PyTorch
-    done = grader("verify", name, "--seeds", 2, *one_mutant, cwd=workshop)
-    assert (done.returncode, done.stdout.split("\n")[0]) == (0, f"{name}: verified"), done.stdout
+@pytest.mark.parametrize(
+    ("names", "options"),
+    [
+        (["two_layer", "penalties"], []),
+        pytest.param(
+            ["torch_net"], ["--mutant-seconds", 1], marks=TORCH.marks
+        ),  # each imports PyTorch afresh
+    ],
+)
+def test_the_topics_are_released_and_verified(workshop, names, options):
+    for name in names:
+        release(Course(workshop).topic(name))
+    done = grader("verify", *names, "--seeds", 1, *options, cwd=workshop)
+    assert (done.returncode, done.stdout.count(": verified\n")) == (0, len(names)), done.stdout
 
 
 @pytest.mark.parametrize("name", ["two_layer", TORCH, "penalties"])

@@ -95,8 +95,11 @@ def mixtures(cases, count, seed):
         yield Case(f"mix-{name}", [queue.pop(0) for queue in turns], parts[0].files | parts[1].files)
 
 
-def grade(cases, folder):
-    """A `Pair` for each exercise of each case. An exercise that a case leaves alone gets the plain answer."""
+def grade(cases, folder, kept=None):
+    """A `Pair` for each exercise of each case. An exercise that a case leaves alone gets the plain answer.
+
+    What the kernels said is kept in the folder `kept`, and they are not asked again.
+    """
     topic = write(folder / "solutions" / "homework", TOPIC)
     for case in cases:
         rest = [code for name, code in PLAIN.items() if name not in case.exercises]
@@ -104,7 +107,7 @@ def grade(cases, folder):
             name: notebook(text) if name.endswith(".ipynb") else text for name, text in case.files.items()
         }
         write(folder / "class" / case.name, {"homework.ipynb": notebook(*case.cells, *rest), **files})
-    return compare(topic, folder / "class", folder / "kernel", offline=False)[0]
+    return compare(topic, folder / "class", kept or folder / "kernel", offline=False)[0]
 
 
 def disagreements(cases, pairs):
