@@ -16,7 +16,7 @@ CLASS = [*CASES, *mixtures(CASES, count=15, seed=1)]
 
 @pytest.fixture(scope="module")
 def pairs(tmp_path_factory, pytestconfig):
-    """A kernel runs a notebook again only if it, or anything installed, has changed, or on `--cache-clear`."""
+    """A kernel runs a notebook again if it, or anything installed, has changed, and on `--cache-clear`."""
     installed = sorted(f"{each.name} {each.version}" for each in distributions())
     setup = repr([sys.version, installed, Path(real_kernel.__file__).read_bytes()])
     kept = pytestconfig.cache.mkdir(f"kernels-{sha256(setup.encode()).hexdigest()[:16]}")
