@@ -44,7 +44,9 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     firefox = os.environ.get("FIREFOX")
-    names = [firefox] if firefox else ["chromium", "chromium-browser", "google-chrome"]
+    # The shell is Chromium without its windows and toolbars, and takes a third of the time.
+    chromiums = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
+    names = [firefox] if firefox else chromiums
     path = next(filter(None, map(shutil.which, names)), None)
     if path is None:
         pytest.skip(f"{names[0]} is not on the PATH")
