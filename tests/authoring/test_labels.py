@@ -35,16 +35,16 @@ def test_cost(student):
 
 
 def released(folder, words):
-    """The labels that were listed, and the demo cell once the catalogue has been filled in with `words`."""
-    write(folder / "solutions/shop", {"solution.py": SOLUTION, "test_shop.py": TEST})
-    path = release(Course(folder).topic("shop"), translate="zh-TW").catalogue
-    catalogue = polib.pofile(str(path))
-    for entry in catalogue:
-        entry.msgstr = words.get((entry.msgctxt, entry.msgid), "")
-    catalogue.save()
-    release(Course(folder).topic("shop"), translate="zh-TW")
+    """The labels that are listed, and the demo cell, with a catalogue that holds `words`."""
+    catalogue = polib.POFile()
+    catalogue += (
+        polib.POEntry(msgctxt=context, msgid=text, msgstr=word) for (context, text), word in words.items()
+    )
+    files = {"solution.py": SOLUTION, "test_shop.py": TEST, "locale/zh_TW.po": str(catalogue).encode()}
+    write(folder / "solutions/shop", files)
+    catalogue = polib.pofile(str(release(Course(folder).topic("shop"), translate="zh-TW").catalogue))
     cells = nbformat.read(folder / "assignments/shop/shop.zh-TW.ipynb", 4).cells
-    listed = {entry.msgid for entry in catalogue if entry.msgctxt}
+    listed = {entry.msgid for entry in catalogue if entry.msgctxt and not entry.obsolete}
     return listed, next(cell.source for cell in cells if cell.source.startswith("%matplotlib inline\n"))
 
 
@@ -56,7 +56,7 @@ def test_labels_are_translated_but_not_settings_magics_or_graded_strings(tmp_pat
         "inline": "x",
     }
     listed, code = released(tmp_path, {("code", text): word for text, word in words.items()})
-    assert "tea" not in listed
+    assert "tea" not in listed and listed >= words.keys() - {"inline"}
     names = {"PRICES": {"tea": 3}}
     exec(code.partition("\n")[2], names)
     assert names["shown"] == {"color": "white", "label": '"白"\\', "title": "兩\n段"}

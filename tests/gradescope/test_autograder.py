@@ -160,7 +160,9 @@ def test_a_fault_of_the_grader_gives_no_score(root):
     broken.touch()
     try:
         results = submit(root, {"hw.ipynb": answers()}, status=1)
-        assert script(root, "bash", "source/setup.sh").returncode == 1
+        proof = (root / "source/setup.sh").read_text().splitlines()[-1]  # it gives the build's status
+        built = script(root, "bash", "-c", f"root={root}; runtime={root}/runtime; {proof}")
+        assert (built.returncode, "The solution fails mean here" in built.stderr) == (1, True)
     finally:
         broken.unlink()
     assert "score" not in results and "tests" not in results

@@ -110,6 +110,12 @@ def mixed(tmp_path_factory):
     return import_notebook(save(folder / "old" / "Problem set 1.ipynb", MIXED), folder)
 
 
+@pytest.fixture
+def no_kernels(monkeypatch):
+    """An import starts two, only to tag the cells that raise. The tests of `mixed` check that."""
+    monkeypatch.setattr("grader.authoring.importers.convert.failures", lambda cells, files: ())
+
+
 def graded_by(topic, *notebooks):
     with Judge(topic, 5) as judge:
         return [judge.grade(Work("ann", "hw.ipynb", json.dumps(each).encode())) for each in notebooks]
@@ -150,7 +156,7 @@ def test_no_point_is_lost_and_each_test_still_catches_its_wrong_answer(mixed):
     assert lost(cheated)["read_only"] == 0
 
 
-def test_a_blank_copy_earns_nothing_for_an_import_and_is_not_taken_for_the_wrong_file(tmp_path):
+def test_a_blank_copy_earns_nothing_for_an_import_and_is_not_taken_for_the_wrong_file(tmp_path, no_kernels):
     source = book(
         cell("code", "def given(x):\n    return x"),
         answer("both", "def one(): return 1\ndef two(): return 2"),
@@ -187,7 +193,7 @@ def test_a_module_with_solution_markers_passes_its_tests_and_is_handed_out_witho
     assert "shapes.py has solution markers" in done.old.notes[-1]
 
 
-def test_a_seed_in_the_lesson_reaches_later_tests_and_an_answer_may_write_a_module(tmp_path):
+def test_a_seed_in_the_lesson_reaches_later_tests_and_an_answer_may_write_a_module(tmp_path, no_kernels):
     first, second = (draws := random.Random(3)).random(), draws.random()
     source = book(
         cell("code", "import random\nrandom.seed(3)"),
@@ -202,7 +208,7 @@ def test_a_seed_in_the_lesson_reaches_later_tests_and_an_answer_may_write_a_modu
     assert stub.endswith("def square(x):\n    # YOUR CODE HERE\n    raise NotImplementedError")
 
 
-def test_doctests_keep_their_meaning_and_one_that_the_solution_fails_is_named(tmp_path):
+def test_doctests_keep_their_meaning_and_one_that_the_solution_fails_is_named(tmp_path, no_kernels):
     master = book(
         cell("raw", "# ASSIGNMENT CONFIG\nautograder_files: [key.txt]"),
         cell("code", "import otter\ngrader = otter.Notebook()"),
@@ -235,7 +241,7 @@ def test_doctests_keep_their_meaning_and_one_that_the_solution_fails_is_named(tm
     assert not re.search("noise|otter|grader", done.topic.solution.read_text(encoding="utf-8"))
 
 
-def test_otters_older_format_with_its_seed(tmp_path):
+def test_otters_older_format_with_its_seed(tmp_path, no_kernels):
     master = book(
         cell("markdown", "```\nBEGIN ASSIGNMENT\ngenerate:\n    seed: 3\n```"),
         cell("markdown", "Draw a number.\n```\nBEGIN QUESTION\nname: q1\npoints: 2\n```"),
@@ -255,7 +261,7 @@ def test_otters_older_format_with_its_seed(tmp_path):
     assert [(each.name, each.points, each.prompt) for each in topic.questions] == [("q2", 3, "Why seed?")]
 
 
-def test_otters_seed_variable_has_the_autograders_value_when_grading_and_only_then(tmp_path):
+def test_otters_seed_variable_has_the_autograders_value_when_grading_and_only_then(tmp_path, no_kernels):
     seed = "seed: {variable: rng_seed, autograder_value: 31337, student_value: 90}"
     draw = "import random\ndrawn = random.Random(rng_seed).randrange(1000) # SOLUTION"
     master = book(
@@ -283,7 +289,7 @@ python3:
 """
 
 
-def test_autotests_are_expanded_from_the_courses_templates(tmp_path):
+def test_autotests_are_expanded_from_the_courses_templates(tmp_path, no_kernels):
     source = book(
         SQUARE,
         graded("floats", 1, "x = 1.5\n### AUTOTEST square(x)"),
@@ -320,7 +326,7 @@ def test_a_topic_that_the_first_version_imported_still_grades(tmp_path):
     assert [result.score for result in graded_by(Course(tmp_path).topic("t"), *books)] == [1, 0]
 
 
-def test_an_answer_in_a_template_is_found_and_an_untouched_template_is_not_an_answer(tmp_path):
+def test_an_answer_in_a_template_is_found_and_an_untouched_template_is_not_an_answer(tmp_path, no_kernels):
     template = (
         "Mean:\n### BEGIN SOLUTION\n3\n### END SOLUTION\nMedian:\n### BEGIN SOLUTION\n2\n### END SOLUTION"
     )

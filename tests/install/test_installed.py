@@ -97,20 +97,15 @@ def installed(request, dist, tmp_path_factory):
 
 
 def test_a_new_user_can_try_it_start_a_course_and_grade(installed, tmp_path):
-    run(installed, "demo", cwd=tmp_path)
+    run(installed, "demo", cwd=tmp_path)  # outside a course, it starts one as `init` does
     assert list(tmp_path.glob("demo/reports/*.html"))
 
-    run(installed, "init", "course", cwd=tmp_path)
-    run(installed, "new", "week_two", cwd=tmp_path / "course")
-    assert (
-        "week_two: verified"
-        in run(installed, "verify", "week_two", "--seeds", 1, cwd=tmp_path / "course").stdout
-    )
+    course, topic = (tmp_path / "demo/sample-course").rename(tmp_path / "course"), "standard_scores"
+    assert f"{topic}: verified" in run(installed, "verify", "--seeds", 1, cwd=course).stdout
 
-    shutil.copy(tmp_path / "course/solutions/week_two/solution.py", tmp_path / "ann.py")
-    shutil.copy(tmp_path / "course/assignments/week_two/week_two.ipynb", tmp_path / "bob.ipynb")
-    options = ("--course", "course", "--out", "out")
-    run(installed, "grade", "week_two", "ann.py", "bob.ipynb", *options, cwd=tmp_path)
+    shutil.copy(course / f"solutions/{topic}/solution.py", tmp_path / "ann.py")
+    shutil.copy(course / f"assignments/{topic}/{topic}.ipynb", tmp_path / "bob.ipynb")
+    run(installed, "grade", topic, "ann.py", "bob.ipynb", "--course", course, "--out", "out", cwd=tmp_path)
     ann, bob = json.loads((tmp_path / "out" / "results.json").read_bytes())["submissions"]
     assert ann["score"] > bob["score"] == 0
     assert "wrong" not in {exercise["verdict"] for exercise in ann["exercises"]}
@@ -120,7 +115,7 @@ def test_a_new_user_can_try_it_start_a_course_and_grade(installed, tmp_path):
         cluster = ("--cluster", f"tls://127.0.0.1:{nobody.getsockname()[1]}")
         for extra, command in {
             "review": ("review", "out"),
-            "cluster": ("grade", "week_two", "ann.py", "--course", "course", "--out", "more", *cluster),
+            "cluster": ("grade", topic, "ann.py", "--course", "course", "--out", "more", *cluster),
         }.items():
             [line] = run(installed, *command, cwd=tmp_path, status=2).stderr.splitlines()
             assert f'pip install ".[{extra}]"' in line
