@@ -184,7 +184,7 @@ def _send(book: Gradebook, service: Service, update: Update) -> None:
         raise Refused("it was marked or graded again just now.")
     now = service.record(user)  # the person at the keyboard may have taken a while to answer
     moved = not (_same(now.grade, before.grade) or _same(now.grade, update.grade))
-    if moved or now.obstacle or now.submitted != before.submitted:
+    if moved or now.obstacle or (now.submitted, now.due) != (before.submitted, before.due):
         raise Refused("it changed in the LMS just now.")
     book.remember(f"pushed:{user}", _Sent(now.submitted, (now.grade, update.grade)))
     service.send(user, now, update.grade, None if now.report == update.report_name else report)

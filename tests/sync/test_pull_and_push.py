@@ -158,8 +158,13 @@ def test_an_extension_that_was_granted_after_the_pull_is_not_missed(start, kind)
 @both
 def test_a_change_while_the_user_is_deciding_is_left_alone(start, kind, monkeypatch):
     week = start(kind, three()).grade()
-    monkeypatch.setattr("builtins.input", lambda _prompt: setattr(week.seats[5], "grade", 1.0) or "y")
-    assert (week.push(), week.grades) == (1, [60, 1, 60])
+
+    def agree(_prompt):
+        week.seats[4].grade, week.seats[5].extension = 1.0, LATER
+        return "y"
+
+    monkeypatch.setattr("builtins.input", agree)
+    assert (week.push(), week.grades) == (1, [1, None, 60])
 
 
 @both
