@@ -5,9 +5,12 @@ import io
 import json
 import re
 import tokenize
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.util import decode_source
 from typing import Any
+
+import msgspec
 
 from grader.errors import Unreadable
 from grader.i18n import _
@@ -101,7 +104,9 @@ def _notebook_cells(content: bytes) -> list[Cell]:
 def _parse_json(content: bytes) -> object:
     if len(content) > MAX_JSON_VALUES and sum(map(content.count, b"[{,")) > MAX_JSON_VALUES:
         raise Unreadable(_("The notebook's outputs are too large to read. Clear them and save it again."))
-    try:
+    with suppress(msgspec.DecodeError, UnicodeError, RecursionError):
+        return msgspec.json.decode(content)
+    try:  # slower, but it also takes what some editors write: a byte-order mark, UTF-16, NaN, half a surrogate
         return json.loads(content)
     except RecursionError as error:
         raise Unreadable(_("The notebook is nested too deeply to read.")) from error
@@ -119,11 +124,9 @@ def _cell(cell: object, number: int) -> Cell:
         lines = source if isinstance(source, list) else [source]
         if isinstance(cell.get("cell_type"), str) and all(isinstance(line, str) for line in lines):
             text = encodable("".join(lines))
-            text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-            failed = any(
-                _field(each, "output_type", str) == "error" for each in _field(cell, "outputs", list)
-            )
-            ran_as = 0 if failed else _field(cell, "execution_count", int)
+            text = re.sub(r"\r\n?", "\n", text) if "\r" in text else text
+            outputs = [_field(each, "output_type", str) for each in _field(cell, "outputs", list)]
+            ran_as = 0 if "error" in outputs else _field(cell, "execution_count", int)
             kind = _KINDS.get(cell["cell_type"], "raw")
             return Cell(kind, text, number, 0, _field(cell, "metadata", dict), ran_as)
     raise Unreadable(

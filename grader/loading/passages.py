@@ -17,7 +17,7 @@ _MAX_SPLIT = 4  # cells that one function may be spread over
 _MAX_QUOTE = 500
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Passage:
     """A code cell, or the cells that one definition was split over."""
 

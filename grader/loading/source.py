@@ -4,12 +4,12 @@ import re
 from collections.abc import Collection, Hashable, Iterable
 from dataclasses import replace
 from functools import cached_property
-from itertools import groupby, takewhile
+from itertools import groupby
 
 from grader.loading.definitions import Definitions
 from grader.loading.magics import RUN_CELL, SHELL_COMMAND
 from grader.loading.names import package
-from grader.loading.passages import added_passage
+from grader.loading.passages import Passage, added_passage
 from grader.loading.places import grade_id
 from grader.loading.program import Program, Step
 from grader.loading.slicer import has_plot_method
@@ -51,32 +51,30 @@ class Source(Definitions):
 
     def in_kernel(self, program: Program | None = None) -> Program:
         """For IPython's own shell to run: all the cells, or those that `program` has a statement of."""
-        wanted = {id(step.passage) for step in program.steps} if program else set(map(id, self._passages))
+        wanted = {step.passage for step in program.steps} if program else set(self._passages)
         first, cells = self._kernel_steps
-        steps = (*first, *(step for step in cells if id(step.passage) in wanted))
+        steps = (*first, *(step for step in cells if step.passage in wanted))
         modules = (program or self._program(self.steps, set())).modules | {"IPython.core.interactiveshell"}
         return Program(steps, frozenset(), modules, is_whole=True)
 
     def may_notice_a_kernel(self, demos: Collection[Hashable] = ()) -> bool:
         """Whether it has something that IPython may run otherwise than we do, beside the lesson's `demos`."""
         read = set().union(*(step.names.reads | step.names.reads_later for step in self.steps))
-        own = (cell for cell in self._cells if any(step.statement.form not in demos for step in cell))
-        texts = [*(cell[0].passage.text for cell in own), *map(self._modules.text, self.module_paths)]
-        return any(map(_ONLY_IN_IPYTHON.fullmatch, read - self.defined)) or any(
-            map(_NOTICES_A_KERNEL.search, texts)
-        )
+        if any(map(_ONLY_IN_IPYTHON.fullmatch, read - self.defined)):
+            return True
+        own = {step.passage.text for step in self.steps if step.statement.form not in demos}
+        return any(map(_NOTICES_A_KERNEL.search, [*own, *map(self._modules.text, self.module_paths)]))
 
     def run_past(self, failed: Collection[Step]) -> set[Step]:
         """The statements that a kernel skips, for an error in their cell, and that may spoil an answer."""
-        found, broken = set[Step](), {id(passage) for passage, _fault in self._faults}
-        for cell in self._cells if failed or broken else ():
-            has_error = id(cell[0].passage) in broken
-            for step in cell:
-                if step in failed:
-                    has_error = True
-                elif has_error and (not step.statement.is_plain or self._overwrites(step, step.position)):
-                    found.add(step)
-        return found
+        skipped = {step for step in self.steps if step.passage.analysis.faults}
+        first = {
+            step.passage: step for step in sorted(failed, key=lambda step: -step.position)
+        }  # in each cell
+        skipped = skipped.union(*map(self._rest_of_cell, first.values())).difference(failed)
+        return {
+            step for step in skipped if not step.statement.is_plain or self._overwrites(step, step.position)
+        }
 
     def leaves_out_settings(self, program: Program, demos: Collection[Hashable]) -> bool:
         """Whether a statement that is not in `program` may change how a library behaves.
@@ -97,14 +95,14 @@ class Source(Definitions):
         A kernel skips the rest of the cell. We skip only what would replace or change something made
         before, so that an answer below a failing demo still counts.
         """
-        rest = takewhile(lambda step: step.passage is failed.passage, self.steps[failed.position + 1 :])
-        return {step for step in rest if self._overwrites(step, failed.position)}
+        return {step for step in self._rest_of_cell(failed) if self._overwrites(step, failed.position)}
 
     @cached_property
     def cut_by_syntax_errors(self) -> set[Step]:
         """A kernel runs nothing of a cell that has one."""
-        broken = {id(passage) for passage, _fault in self._faults if not passage.cells[0].ran_as}
-        cells = (cell for cell in self._cells if id(cell[0].passage) in broken)
+        cells = (
+            steps for each, steps in self._cells.items() if each.analysis.faults and not each.cells[0].ran_as
+        )
         return {step for cell in cells for step in cell if self._overwrites(step, cell[0].position)}
 
     def makers(self, names: Iterable[str]) -> list[Step]:
@@ -158,13 +156,16 @@ class Source(Definitions):
     def _may_cut(self, kept: set[int]) -> set[int]:
         """The statements whose failure would keep one of `kept` from running."""
         found: set[int] = set()
-        for cell in self._cells:
+        for cell in self._cells.values():
             for step in reversed(cell[1:]):
                 if step.position in kept and self._overwrites(step, step.position):
                     above = self.steps[cell[0].position : step.position]
                     found.update(each.position for each in above if not each.statement.defines)
                     break
         return found
+
+    def _rest_of_cell(self, step: Step) -> list[Step]:
+        return [each for each in self._cells.get(step.passage, ()) if each.position > step.position]
 
     def _overwrites(self, step: Step, position: int) -> bool:
         """Whether it replaces or changes something that was made before this position."""
@@ -174,8 +175,8 @@ class Source(Definitions):
         return any(not (each.is_blank or each.is_import) for each in statements)
 
     @cached_property
-    def _cells(self) -> list[list[Step]]:
-        return [list(steps) for _key, steps in groupby(self.steps, lambda step: id(step.passage))]
+    def _cells(self) -> dict[Passage, list[Step]]:
+        return {passage: list(steps) for passage, steps in groupby(self.steps, lambda step: step.passage)}
 
     @cached_property
     def _only_called(self) -> set[str]:

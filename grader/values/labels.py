@@ -5,6 +5,7 @@ import sys
 from collections import Counter
 from collections.abc import Collection, Iterable
 from datetime import date, datetime, time
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -53,5 +54,5 @@ def difference(got: Iterable[Any], expected: Iterable[Any]) -> str:
 
 
 def _listed(labels: Collection[Any]) -> str:
-    first = [label(one) for one, _position in zip(labels, range(NAMED), strict=False)]
+    first = list(map(label, islice(labels, NAMED)))
     return ", ".join(first + ["…"] * (len(labels) > NAMED))
