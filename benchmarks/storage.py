@@ -20,7 +20,7 @@ def handed_in(stub: dict, number: int) -> Submission:
         if "".join(cell["source"]).startswith("def "):
             cell["source"] = [*cell["source"], f"\n    return {number}"]
     files = Work(str(number), "hw.ipynb", json.dumps(stub | {"cells": cells}, indent=1).encode())
-    return Submission(files.student, files.filename, read=lambda: files)
+    return Submission(files.student, read=lambda: files)
 
 
 def main(notebook: Path, students: int) -> None:

@@ -20,18 +20,16 @@ def claim(out: Path) -> Iterator[Gradebook]:
     out.mkdir(mode=0o700, parents=True, exist_ok=True)
     busy = f"Another 'grader grade' is writing to {out}. Run this again when it has finished."
     with ExitStack() as afterwards, exclusively(out / WORKSHOP / "grading.lock", 2.0, busy):
-        fresh, empty = not (out / FILENAME).exists(), False
-        try:
-            with Gradebook(out, create=True) as book:
-                try:
-                    yield book
-                except (GradewellError, OSError):
-                    empty = not has_results(book)
-                    raise
-        finally:
-            if fresh and empty:
-                (out / FILENAME).unlink(missing_ok=True)
-                afterwards.callback(_remove, out, made)
+        is_new = not (out / FILENAME).exists()
+        with Gradebook(out, create=True) as book:
+            try:
+                yield book
+            except (GradewellError, OSError):
+                if is_new and not has_results(book):
+                    book.db.close()
+                    (out / FILENAME).unlink(missing_ok=True)
+                    afterwards.callback(_remove, out, made)  # once the lock is let go
+                raise
 
 
 def outputs(book: Gradebook, sources: Sequence[Path]) -> Iterator[Path]:

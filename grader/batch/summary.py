@@ -10,9 +10,9 @@ from grader.gradebook.attempts import Receipt
 from grader.gradebook.book import Gradebook
 from grader.gradebook.history import take_moves
 from grader.gradebook.standing import Flag, Need, Standing
-from grader.intake.files import printable
 from grader.reports.publish import CLASS_PAGE, GRADES, REPORTS, publish
 from grader.reports.templating import points
+from grader.text import printable
 
 _NAMED = 10  # students named on one line; the class page has them all
 _LINES = 100  # of causes

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from grader.cli.options import COURSE, Args, Option, command, count, flag, needing_extras, path, port
 from grader.errors import GradewellError
-from grader.intake.files import printable
+from grader.text import printable
 
 
 @command(

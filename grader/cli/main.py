@@ -14,7 +14,7 @@ from typing import NoReturn
 from grader.cli import grading, records, serving, writing  # noqa: F401  (they declare the commands)
 from grader.cli.options import COMMANDS, Args, Run
 from grader.errors import GradewellError, nearest
-from grader.intake.files import printable
+from grader.text import printable
 
 # JupyterLab installs this. nbformat has no use for it, but would spend over a second importing it.
 sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]

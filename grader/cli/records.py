@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from grader.cli.options import TERM_FOLDER, Args, Option, command, flag, path
 from grader.errors import GradewellError
-from grader.intake.files import printable
+from grader.text import printable
 
 _LISTED = 20  # students with no total; the term's page has them all
 _TOKEN = "The token comes from CANVAS_TOKEN or MOODLE_TOKEN, or is asked for."

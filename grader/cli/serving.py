@@ -25,8 +25,8 @@ from grader.cli.options import (
 )
 from grader.errors import GradewellError
 from grader.hosts import is_loopback
-from grader.intake.files import printable
 from grader.site import USUAL_PORT
+from grader.text import printable
 
 SECRET = "GRADEWELL_OIDC_SECRET"
 

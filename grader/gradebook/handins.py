@@ -41,7 +41,7 @@ def hand_in(
     book: Gradebook, person: Person, work: Work, arrived: datetime, lang: str, lateness: Lateness | None
 ) -> Upload:
     student = person.student
-    submission = Submission(student, work.filename, person.name, ids=person.ids, read=lambda: work)
+    submission = Submission(student, person.name, ids=person.ids, origin=work.filename, read=lambda: work)
     contents = [(work.filename, work.content), *work.extras.items()]
     files = tuple(StoredFile(name, len(data), sha256(data).hexdigest()) for name, data in contents)
     with book.db.transaction():

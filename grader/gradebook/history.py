@@ -10,8 +10,8 @@ from msgspec import Struct
 from grader.gradebook.book import Gradebook
 from grader.gradebook.records import Change
 from grader.gradebook.standing import Standing
-from grader.intake.files import printable
 from grader.results import Verdict
+from grader.text import printable
 
 
 class Cause(StrEnum):

@@ -61,19 +61,21 @@ class _Identities:
 
     def identify(self, attempt: FoundAttempt) -> FoundAttempt:
         if not attempt.lms:
-            person = self.earlier.get(attempt.student)
-            if person is None:
-                return attempt
-            ids = {key: value for key, value in person.ids.items() if key != "late"}
-            return replace(attempt, lms=person.lms, name=person.name, ids=ids, by_hand=True)
+            return self._named_by_hand(attempt)
         keys = _keys(attempt)
         person = next((self.by_id[key] for key in keys if key in self.by_id), attempt)
         self.by_id.update(dict.fromkeys(keys, person))
-        if person is attempt:
-            return attempt
         ids = {key: person.ids[key] for key in ("user", "number", "email") if key in person.ids}
+        # A Blackboard file without its receipt has no username, so it takes the one that is known.
         ids |= person.ids if "username" in person.ids.keys() - attempt.ids.keys() else attempt.ids
         return replace(attempt, student=person.student, name=attempt.name or person.name, ids=ids)
+
+    def _named_by_hand(self, attempt: FoundAttempt) -> FoundAttempt:
+        """A file that came by email, and was given a known student's name, is that student's."""
+        if person := self.earlier.get(attempt.student):
+            ids = {key: value for key, value in person.ids.items() if key != "late"}
+            return replace(attempt, lms=person.lms, name=person.name, ids=ids, by_hand=True)
+        return attempt
 
 
 def _keys(person: Person) -> list[tuple[str, str]]:

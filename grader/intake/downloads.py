@@ -96,13 +96,13 @@ def _canvas(found: re.Match[str], file: File) -> FoundAttempt:
     notes = ("Canvas marked it late.",) if found["late"] else ()
     own = canvas_file(file, found["rest"], int(found["upload"] or 0))
     student = f"{found['name']}_{found['id']}"
-    return FoundAttempt(student, file.name, name, "canvas", ids, notes=notes, files=[own])
+    return FoundAttempt(student, name, "canvas", ids, file.name, notes=notes, files=[own])
 
 
 def _moodle(found: re.Match[str], file: File) -> FoundAttempt:
     student = "_".join(filter(None, [found["name"], found["id"]])) or found[0]
     ids = {"id": found["id"] or student, "prefix": student}
-    return FoundAttempt(student, found[0], found["name"], "moodle", ids, files=[file])
+    return FoundAttempt(student, found["name"], "moodle", ids, found[0], files=[file])
 
 
 def _brightspace(found: re.Match[str], file: File) -> FoundAttempt:
@@ -110,7 +110,7 @@ def _brightspace(found: re.Match[str], file: File) -> FoundAttempt:
     if number := re.search(r"(?<!\S)\w*\d{3}\w*(?!\S)", name):
         name, ids["number"] = name.replace(number[0], "").strip(" -"), number[0]
     time = re.sub(r"\b(\d\d?)(\d\d)(\s?[^\d\s]*)$", r"\1:\2\3", found["time"])  # 915 PM is 9:15 PM
-    attempt = FoundAttempt(f"{name}_{found['id']}", found[0], name, "brightspace", ids, files=[file])
+    attempt = FoundAttempt(f"{name}_{found['id']}", name, "brightspace", ids, found[0], files=[file])
     return attempt.dated(time, "The time in the file's name")
 
 
@@ -118,7 +118,7 @@ def _blackboard(found: re.Match[str], file: File) -> FoundAttempt:
     """A .txt receipt becomes an attempt too, whose file has no name. `_with_usernames` reads it."""
     account, own = found["account"], file.at(found["rest"] or "")
     ids = {"id": account, "account": account}
-    attempt = FoundAttempt(account, file.name, "", "blackboard", ids, files=[own])
+    attempt = FoundAttempt(account, "", "blackboard", ids, file.name, files=[own])
     day, clock = found["time"][:10], found["time"][11:].replace("-", ":")
     return attempt.dated(f"{day} {clock}", "The time in the file's name")
 

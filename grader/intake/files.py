@@ -3,7 +3,6 @@
 import os
 import re
 import stat
-import unicodedata
 import zlib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
@@ -13,6 +12,7 @@ from typing import IO, NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from grader.errors import Unreadable
+from grader.text import printable
 
 NOTEBOOK, SCRIPT, ZIP = ".ipynb", ".py", ".zip"
 MAX_DEPTH = 50
@@ -24,8 +24,6 @@ _ENCRYPTED, _UTF8 = 0x1, 0x800  # bits of a zip entry's flags
 _NOTEBOOK_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{.*?"(cell_type|nbformat|kernelspec)"\s*:', re.DOTALL)
 _LINK = "is a link, and links are not followed"
 _KINDS = {stat.S_IFREG: "", stat.S_IFLNK: _LINK}
-_BYTES = re.compile(r"[\udc80-\udcff]+")  # how Python holds text that the locale cannot spell
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 class File(NamedTuple):
@@ -74,17 +72,6 @@ class File(NamedTuple):
             if not self.refusal and self.size <= limit:
                 return self.read()
         return b""
-
-
-def printable(text: str) -> str:
-    """One spelling for a name, however it is composed and whatever the locale. No terminal will obey it."""
-    if not text.isprintable():
-        text = _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], _BYTES.sub(_from_utf8, text))
-    return unicodedata.normalize("NFC", text)
-
-
-def _from_utf8(found: re.Match[str]) -> str:
-    return found[0].encode("ascii", "surrogateescape").decode("utf-8", "backslashreplace")
 
 
 def is_clutter(name: str) -> bool:

@@ -30,12 +30,12 @@ def from_class_folder(files: Sequence[File], depth: int) -> list[FoundAttempt]:
 
 def from_file(file: File, student: str = "") -> FoundAttempt:
     origin = f"{student}/{file.name}" if student else file.name
-    return FoundAttempt(student or file.stem, origin, files=[file.at(file.name)])
+    return FoundAttempt(student or file.stem, origin=origin, files=[file.at(file.name)])
 
 
 def from_folder(student: str, files: Sequence[File], depth: int) -> FoundAttempt:
     own = [file.at(*file.path[depth:] or [file.name]) for file in files]
-    return FoundAttempt(student, f"{student}/", files=own)
+    return FoundAttempt(student, origin=f"{student}/", files=own)
 
 
 def owner(folder: tuple[str, ...], topic: str) -> str:
@@ -69,11 +69,17 @@ def class_depth(files: Sequence[File], depth: int, topic: str, *, zipped: bool =
     answers = _answer_files(files)
     while (
         len(answers) > (1 if zipped else 2)
-        and all(len(file.path) > depth + 1 and file.path[depth] == answers[0].path[depth] for file in files)
+        and is_wrapped(files, depth)
         and not any(len(file.path) == depth + 2 and file.is_named_after(topic) for file in answers)
     ):
         depth += 1
     return depth
+
+
+def is_wrapped(files: Sequence[File], depth: int) -> bool:
+    """Whether all that lies `depth` parts down is one folder, and perhaps some paperwork."""
+    work = [file.path for file in files if len(file.path) > depth + 1 or not _PAPERWORK.fullmatch(file.name)]
+    return len({path[: depth + 1] for path in work}) == 1 and all(len(path) > depth + 1 for path in work)
 
 
 def _answer_files(files: Sequence[File]) -> list[File]:

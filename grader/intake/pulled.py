@@ -9,9 +9,10 @@ import msgspec
 from grader.errors import GradewellError
 from grader.intake.attempt import FoundAttempt
 from grader.intake.downloads import canvas_file
-from grader.intake.files import File, is_clutter, on_disk, printable
+from grader.intake.files import File, is_clutter, on_disk
 from grader.intake.roster import Roster, Row
 from grader.intake.tables import CsvTable
+from grader.text import printable
 
 PULLED = "pulled"  # the folder's name, and the key under which the gradebook keeps the pull that was graded
 MANIFEST = "pull.json"
@@ -70,7 +71,7 @@ class Pull(msgspec.Struct, frozen=True):
         files = [file for file in files if not any(map(is_clutter, file.path))]
         origin = ", ".join(map(str, files[:3])) or self.title
         student, submitted = learner.student, learner.submitted
-        return FoundAttempt(student, origin, learner.name, self.lms, ids, submitted, files=files)
+        return FoundAttempt(student, learner.name, self.lms, ids, origin, submitted, files=files)
 
 
 def _file(pulled: PulledFile, folder: Path) -> File:

@@ -7,9 +7,9 @@ from pathlib import Path
 from msgspec import Struct
 
 from grader.errors import GradewellError
-from grader.intake.files import printable
 from grader.intake.tables import CsvTable, letters, read_table
 from grader.intake.worksheet import worksheet_columns
+from grader.text import printable
 
 PERSON = {
     "id": "id identifier userid",

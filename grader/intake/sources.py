@@ -12,9 +12,10 @@ from grader.errors import GradewellError, Unreadable
 from grader.intake import plain
 from grader.intake.attempt import FoundAttempt
 from grader.intake.downloads import from_lms, students_among
-from grader.intake.files import NOTEBOOK, SCRIPT, ZIP, File, in_folder, in_zip, on_disk, open_zip, printable
+from grader.intake.files import NOTEBOOK, SCRIPT, ZIP, File, in_folder, in_zip, on_disk, open_zip
 from grader.intake.notebooks import text_of
 from grader.intake.trees import TIMESTAMP, from_gradescope, from_nbgrader
+from grader.text import printable
 
 
 @dataclass
@@ -65,8 +66,8 @@ class Sources:
         has_code = any(attempt.has_code for attempt in attempts)
         if not attempts or (not has_code and any(file.is_code for file in others)):
             return []  # train_100_200_v2.csv is just someone's data
-        while all(len(file.path) > depth + 1 and file.path[depth] == files[0].path[depth] for file in files):
-            depth += 1  # a folder that merely wraps the download
+        while plain.is_wrapped(files, depth):
+            depth += 1
         strays = plain.from_class_folder(others, depth)
         return attempts + [one for one in strays if any(file.is_code or file.refusal for file in one.files)]
 

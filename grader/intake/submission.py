@@ -3,20 +3,6 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Protocol
-
-
-class Person(Protocol):
-    """Whatever says who a student is: a `Student`, or a member of the course's site."""
-
-    @property
-    def student(self) -> str: ...
-    @property
-    def name(self) -> str: ...
-    @property
-    def lms(self) -> str: ...
-    @property
-    def ids(self) -> Mapping[str, str]: ...
 
 
 @dataclass(frozen=True)
@@ -30,8 +16,8 @@ class Work:
 
 
 @dataclass(frozen=True)
-class Student:
-    """What a download says of someone who handed in. The gradebook stores it under these names.
+class Person:
+    """Who someone is.
 
     `ids["id"]` is what the LMS knows them by. The other keys are "username", "number", "email", "account"
     (a Blackboard title and username that could not be told apart), "user" (the LMS's id in its API),
@@ -39,10 +25,16 @@ class Student:
     """
 
     student: str  # unique in the class, and the same in a later download
-    origin: str = ""  # the file's name in the download, for a person to find it
     name: str = ""
     lms: str = ""
     ids: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Student(Person):
+    """What a download says of someone who handed in. The gradebook stores it under these names."""
+
+    origin: str = ""  # the file's name in the download, for a person to find it
     submitted: datetime | None = None  # without a zone where the download names none: the course's clock
     notes: tuple[str, ...] = ()  # choices that were made, such as which attempt was taken
 

@@ -7,8 +7,9 @@ from typing import Any
 
 from grader.errors import GradewellError
 from grader.intake.attempt import FoundAttempt
-from grader.intake.files import NOTEBOOK, File, printable
+from grader.intake.files import NOTEBOOK, File
 from grader.intake.times import UnclearTime, read_moment
+from grader.text import printable
 
 TIMESTAMP = "timestamp.txt"
 _METADATA = "submission_metadata.yml"
@@ -73,7 +74,7 @@ def _assignment(handed: dict[str, dict[str, list[File]]], topic: str) -> str:
 def _collected(student: str, assignment: str, files: Sequence[File]) -> FoundAttempt:
     own = [file for file in files if file.path != (TIMESTAMP,)]
     ids = {"id": student, "username": student}
-    attempt = FoundAttempt(student, f"{student}/{assignment}", "", "nbgrader", ids, files=own)
+    attempt = FoundAttempt(student, "", "nbgrader", ids, f"{student}/{assignment}", files=own)
     for stamp in (file.peek(_MAX_TIMESTAMP) for file in files if file.path == (TIMESTAMP,)):
         attempt = attempt.dated(stamp.decode("utf-8-sig", "replace"), TIMESTAMP)
     return attempt
@@ -119,4 +120,4 @@ def _submitters(folder: str, files: Sequence[File], entry: Any) -> Iterator[Foun
         if len(entry[":submitters"]) > 1:
             ids["group"] = folder
         submitted = read_moment(entry[":created_at"])
-        yield FoundAttempt(student, folder, name, "gradescope", ids, submitted, files=files)
+        yield FoundAttempt(student, name, "gradescope", ids, folder, submitted, files=files)

@@ -29,7 +29,7 @@ def sample_site(demo: Path) -> tuple[Course, Path, list[str]]:
             raise GradewellError(f"Students need the notebook first. Run: grader release {topic}")
         book.db.copy_to(folder / topic / FILENAME)
         for member in (
-            *(Member(student, "", {"username": student}) for student in book.students()),
+            *(Member(student, ids={"username": student}) for student in book.students()),
             *NEWCOMERS,
         ):
             people.add(member)

@@ -14,11 +14,12 @@ from grader.errors import Unreadable
 from grader.gradebook.handins import Upload
 from grader.gradebook.standing import Standing
 from grader.i18n import _
-from grader.intake.files import File, printable
+from grader.intake.files import File
 from grader.intake.submission import Work
 from grader.intake.work import read_work
 from grader.site.access import RateLimit
 from grader.site.course import served
+from grader.text import printable
 
 MAX_BYTES = 20_000_000  # of one hand-in, packed or unpacked
 MAX_NAME = 200

@@ -102,7 +102,7 @@ def _members(roster: Roster, staff: bool, active: list[Member], revoked: list[Me
             raise refusal(f"two rows are both {student}. Give each an id of its own.")
         if student in other_role:
             raise refusal(f"{student} has another role here. --revoke them first.")
-        members[student] = Member(student, row.name, ids, staff)
+        members[student] = Member(student, row.name, ids=ids, staff=staff)
     return list(members.values())
 
 

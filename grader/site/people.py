@@ -3,9 +3,9 @@
 import secrets
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
 from hashlib import sha256
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing import Any
 
 from grader.errors import GradewellError
 from grader.gradebook.database import Database, encode
+from grader.intake.submission import Person
 from grader.reports.sheets import as_csv
 
 FILENAME = "site.sqlite"
@@ -27,14 +28,10 @@ CREATE TABLE address (url TEXT NOT NULL);
 
 
 @dataclass(frozen=True)
-class Member:
+class Member(Person):
     """A student, or with `staff` a marker. Either way `student` is their id."""
 
-    student: str
-    name: str
-    ids: Mapping[str, str] = field(default_factory=dict)  # as on the roster
     staff: bool = False
-    lms: str = ""
 
     @property
     def label(self) -> str:

@@ -9,12 +9,13 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.errors import GradewellError
-from grader.intake.files import MAX_MEGABYTES, printable
+from grader.intake.files import MAX_MEGABYTES
 from grader.intake.pulled import MANIFEST, PULLED, Pull, PulledFile, read_pull
 from grader.intake.work import MAX_FILES
 from grader.reports.publish import replacing
 from grader.sync.address import connect, plain_address
 from grader.sync.service import Refused, RemoteFile
+from grader.text import printable
 
 
 class PullSummary(msgspec.Struct, frozen=True):

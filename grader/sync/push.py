@@ -11,7 +11,6 @@ from grader.errors import GradewellError, nearest
 from grader.gradebook.book import Gradebook
 from grader.gradebook.database import exclusively
 from grader.gradebook.standing import Standing
-from grader.intake.files import printable
 from grader.intake.matching import match
 from grader.intake.missing import reasons_against_zero
 from grader.intake.pulled import PULLED, Learner, Pull
@@ -19,6 +18,7 @@ from grader.reports import publish
 from grader.reports.templating import points
 from grader.sync.address import connect
 from grader.sync.service import LmsRecord, Refused, Service, report_name
+from grader.text import printable
 
 
 class _Sent(Struct, frozen=True):

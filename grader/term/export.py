@@ -6,7 +6,7 @@ from pathlib import Path
 from grader.errors import GradewellError
 from grader.gradebook.book import FILENAME
 from grader.intake.roster import Roster, read_roster
-from grader.intake.submission import Student
+from grader.intake.submission import Person
 from grader.reports.lms.columns import Column, find_column, grade_columns, titled
 from grader.reports.lms.gradesheet import GradeSheet
 from grader.reports.lms.targets import check_target
@@ -48,12 +48,12 @@ def export_term(
     return sheet
 
 
-def _person(one: TermStudent, roster: Roster) -> Student:
+def _person(one: TermStudent, roster: Roster) -> Person:
     """The student in the terms that this roster can match."""
     if roster.lms == "canvas" and "canvas" in one.ids:
-        return Student(one.student, name=one.name, lms="canvas", ids={"id": one.ids["canvas"]})
+        return Person(one.student, one.name, "canvas", {"id": one.ids["canvas"]})
     ids = {role: one.ids[role] for role in LASTING if role in one.ids}
-    return Student(one.student, name=one.name, lms="term" if ids or one.name else "", ids=ids)
+    return Person(one.student, one.name, "term" if ids or one.name else "", ids)
 
 
 def _columns(sheet: GradeSheet, term: Term, layout: str, asked: str | None, scale: bool) -> dict[str, Column]:

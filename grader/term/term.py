@@ -16,7 +16,7 @@ from grader.gradebook.book import FILENAME, Gradebook
 from grader.gradebook.filenames import system_name
 from grader.term.policy import Group, read_policy
 from grader.term.students import Entry, TermStudent, anonymous_topics, entries_of, link
-from grader.term.totals import StudentTotal, TopicScore, TopicStatus, add_up, topic_score
+from grader.term.totals import LateDays, StudentTotal, TopicScore, TopicStatus, add_up
 
 
 @dataclass(frozen=True)
@@ -97,16 +97,11 @@ class Term:
         return map(self.total, self.students)
 
     def total(self, student: TermStudent) -> StudentTotal:
-        """Late days are spent on the topics that count, in the order in which they fall due."""
-        counted = {topic for group in self.groups.values() if group.weight for topic in group.topics}
-        scores, free_days = [], self.policy.late_days
-        for topic in self.topics:
-            available = free_days if topic.name in counted else 0
-            scores.append(self._score(topic, student.entries.get(topic.name), available))
-            free_days -= scores[-1].free_days
+        late_days = LateDays(self.policy.late_days, self.groups)
+        scores = [self._score(topic, student.entries.get(topic.name), late_days) for topic in self.topics]
         return add_up(student.student, student.name, scores, self.groups, student.doubt)
 
-    def _score(self, topic: TermTopic, entry: Entry | None, free_days: int) -> TopicScore:
+    def _score(self, topic: TermTopic, entry: Entry | None, late_days: LateDays) -> TopicScore:
         lists, due, who = topic.lists, topic.due, entry.who if entry else ""
         if lists is None:
             status = TopicStatus.OPEN if due and due < self.now else TopicStatus.UPCOMING
@@ -114,7 +109,7 @@ class Term:
         if lists.excused(who):
             return TopicScore(topic.name, TopicStatus.EXCUSED)
         if entry and entry.student:
-            return topic_score(topic.name, lists.book.standing(entry.student), lists.policy, free_days)
+            return late_days.score(topic.name, lists.book.standing(entry.student), lists.policy)
         if lists.policy and lists.lateness(lists.policy, who).due > self.now:
             return TopicScore(topic.name, TopicStatus.UPCOMING)
         if entry and entry.doubt:

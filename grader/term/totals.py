@@ -67,16 +67,25 @@ class StudentTotal:
         return concerns
 
 
-def topic_score(topic: str, standing: Standing, policy: Policy | None, free_days: int) -> TopicScore:
-    """The score for work that was handed in, with as many of `free_days` spent as its lateness needs."""
-    late, score = standing.lateness, standing.score
-    days = late.days if late else 0
-    spent = min(days, free_days) if policy and late and late.percent and standing.total.points is None else 0
-    if spent and policy and late and standing.earned is not None:
-        score = lateness(policy, late.submitted, Extension(late.due, hours=24 * spent)).apply(standing.earned)
-    reason = "; ".join(map(str, standing.flags))
-    status, score = (TopicStatus.OPEN, None) if reason else (TopicStatus.FINAL, score)
-    return TopicScore(topic, status, score, standing.max_score, reason, days, spent, standing.report)
+class LateDays:
+    """One student's free days. Ask for their scores in the order in which the topics fall due."""
+
+    def __init__(self, days: int, groups: Mapping[str, Group]) -> None:
+        self._left = days
+        self._counted = {topic for group in groups.values() if group.weight for topic in group.topics}
+
+    def score(self, topic: str, standing: Standing, policy: Policy | None) -> TopicScore:
+        """The score for work that was handed in, with as many days spent as its lateness needs."""
+        late, score, spent = standing.lateness, standing.score, 0
+        if policy and late and late.percent and standing.total.points is None and topic in self._counted:
+            spent = min(late.days, self._left)
+            self._left -= spent
+            if spent and standing.earned is not None:
+                extension = Extension(late.due, hours=24 * spent)
+                score = lateness(policy, late.submitted, extension).apply(standing.earned)
+        reason, days = "; ".join(map(str, standing.flags)), late.days if late else 0
+        status, score = (TopicStatus.OPEN, None) if reason else (TopicStatus.FINAL, score)
+        return TopicScore(topic, status, score, standing.max_score, reason, days, spent, standing.report)
 
 
 def add_up(

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 from books import make_book, result, submission
-from support import grader
 
+from grader.cli.main import main
 from grader.errors import GradewellError, NeedsAttention
 from grader.gradebook.attempts import attempts, work
 from grader.gradebook.book import Gradebook
@@ -125,7 +125,7 @@ def test_a_migration_that_is_killed_at_any_point_loses_nothing(tmp_path):
         assert contents(folder, readonly=True) == contents(folder, readonly=False) == whole
 
 
-def test_one_bad_byte_gives_one_clear_line_and_never_a_wrong_file(tmp_path):
+def test_one_bad_byte_gives_one_clear_line_and_never_a_wrong_file(tmp_path, capsys):
     file = load(tmp_path, "format1_marked.sql")
     handed_in = {each for *_, files in contents(tmp_path, readonly=False) for each in map(repr, files)}
     intact, rng, refused = file.read_bytes(), random.Random(1), []
@@ -140,8 +140,9 @@ def test_one_bad_byte_gives_one_clear_line_and_never_a_wrong_file(tmp_path):
             assert "\n" not in str(error)
             refused.append((str(error), broken))
     file.write_bytes(next(broken for error, broken in refused if "UTF-8 column 'result'" in error))
-    done = grader("review", tmp_path, "--merge", make_book(tmp_path / "other", []))
-    assert (done.returncode, done.stderr.count("\n"), "is damaged" in done.stderr) == (1, 1, True)
+    status = main(["review", str(tmp_path), "--merge", str(make_book(tmp_path / "other", []))])
+    said = capsys.readouterr().err
+    assert (status, said.count("\n"), "is damaged" in said) == (1, 1, True)
 
 
 def test_a_gradebook_of_format_1_opens_reads_and_takes_marks(tmp_path):

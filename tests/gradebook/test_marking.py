@@ -2,9 +2,9 @@
 
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import replace
 from datetime import UTC, datetime
-from itertools import count
 
 import pytest
 from books import ASSIGNMENT, make_book, result, submission, unreadable
@@ -237,26 +237,29 @@ def test_merging_refuses_another_topic_and_names_unknown_students(book, tmp_path
     assert merge(book, tmp_path / "more").strangers == ("eve",)
 
 
-_trial = count()
+@pytest.fixture(scope="module")
+def unmarked(tmp_path_factory):
+    return make_book(tmp_path_factory.mktemp("unmarked"), [result("ann")]) / "gradebook.sqlite"
 
 
 @settings(max_examples=40)
 @given(st.lists(st.tuples(st.integers(0, 2), st.integers(0, 4) | st.sampled_from("012")), max_size=10))
-def test_copies_agree_after_merging_in_any_order_and_no_unseen_mark_is_lost(tmp_path, steps):
-    folders = [make_book(tmp_path / f"{next(_trial)}", [result("ann")]) for _ in range(3)]
+def test_copies_agree_after_merging_in_any_order_and_lose_no_unseen_mark(tmp_path_factory, unmarked, steps):
     live = set()
-    for copy, step in steps:
-        with Gradebook(folders[copy]) as book:
+    with ExitStack() as stack:
+        files = [shutil.copy(unmarked, tmp_path_factory.mktemp("copy")) for _ in range(3)]
+        books = [stack.enter_context(Gradebook(file)) for file in files]
+        for book in books:
+            book.db.rows("PRAGMA synchronous = OFF")  # no power fails here
+        for copy, step in steps:
             if isinstance(step, str):
-                merge(book, folders[int(step)])
+                merge(books[copy], files[int(step)])
             else:
-                live -= {made.id for made in book.standing("ann").markings["why"].marks}
-                live.add(give(book, "ann", step).mark.id)
-    for into, source in [(0, 1), (0, 2), (1, 0), (2, 0)]:
-        with Gradebook(folders[into]) as book:
-            merge(book, folders[source])
-    for folder in folders:
-        with Gradebook(folder) as book:
+                live -= {made.id for made in books[copy].standing("ann").markings["why"].marks}
+                live.add(give(books[copy], "ann", step).mark.id)
+        for into, source in [(0, 1), (0, 2), (1, 0), (2, 0)]:
+            merge(books[into], files[source])
+        for book in books:
             assert {made.id for made in book.standing("ann").markings["why"].marks} == live
 
 

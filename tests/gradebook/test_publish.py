@@ -50,13 +50,13 @@ def test_the_sheets_give_no_score_where_there_is_none(tmp_path):
     ]
 
 
-@pytest.mark.parametrize("name", ["=1+1", "+1", "-1", "@SUM(A1)", " =1", "\t=1", "a;=1+1", "a\n=1", "＝1"])
-@pytest.mark.parametrize("delimiter", ",;\t")
-def test_no_name_becomes_a_formula_whatever_the_list_separator(tmp_path, name, delimiter):
-    published(tmp_path, [result(name)], [submission(name, name=name)])
-    cells = [cell.strip() for row in sheet(tmp_path, delimiter) for cell in row]
-    assert not [cell for cell in cells if cell.startswith(("=", "+", "-", "@", "＝"))]
-    assert sheet(tmp_path)[1][0].replace("'", "") == name
+def test_no_name_becomes_a_formula_whatever_the_list_separator(tmp_path):
+    names = ["=1+1", "+1", "-1", "@SUM(A1)", " =1", "\t=1", "a;=1+1", "a\n=1", "＝1"]
+    published(tmp_path, map(result, names), [submission(name, name=name) for name in names])
+    for delimiter in ",;\t":
+        cells = [cell.strip() for row in sheet(tmp_path, delimiter) for cell in row]
+        assert not [cell for cell in cells if cell.startswith(("=", "+", "-", "@", "＝"))]
+    assert [row[0].replace("'", "") for row in sheet(tmp_path)[1:]] == sorted(names)
 
 
 def test_an_exercise_does_not_share_a_heading_with_the_total(tmp_path):

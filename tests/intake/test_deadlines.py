@@ -13,7 +13,7 @@ from grader.errors import GradewellError
 from grader.intake.deadlines import Extension, Policy, lateness
 from grader.intake.extensions import read_extensions
 from grader.intake.roster import read_roster
-from grader.intake.submission import Student
+from grader.intake.submission import Person
 from grader.intake.times import UnclearTime, read_time
 
 CHICAGO = ZoneInfo("America/Chicago")  # in 2031 its clocks go forward on 9 March, and back on 2 November
@@ -136,8 +136,8 @@ def test_an_extension_only_ever_moves_the_due_time_on(extension, due):
 
 
 PEOPLE = [
-    Student("quillmara_40117", "", "quillmara", "canvas", {"id": "40117"}),
-    Student("vosktobin_40152", "", "vosktobin", "canvas", {"id": "40152"}),
+    Person("quillmara_40117", "quillmara", "canvas", {"id": "40117"}),
+    Person("vosktobin_40152", "vosktobin", "canvas", {"id": "40152"}),
 ]
 
 

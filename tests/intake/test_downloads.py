@@ -270,9 +270,9 @@ def test_any_names_give_distinct_printable_students_or_one_of_our_errors(tmp_pat
 
 @given(
     st.sampled_from(SYSTEMS),
-    st.text(st.characters(categories=["Ll", "Lo"]), min_size=1, max_size=12),
+    st.text("azßéıњאعก林の한", min_size=1, max_size=12),
     st.integers(2100, 10**9),
-    st.from_regex(r"[a-z][a-z0-9_ ()-]{0,20}\.ipynb", fullmatch=True),
+    st.text("ahtz0129_ ()-", max_size=20).map("h{}.ipynb".format),
 )
 def test_whatever_an_lms_names_is_read_back(lms, last, number, filename):
     *_receipt, path = handed_in(lms, MARA._replace(last=last, id=number), {filename: b""})

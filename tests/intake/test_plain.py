@@ -48,6 +48,7 @@ def outcomes(*paths, **options):
         (["alice/hw.ipynb", "bob/hw.ipynb"], ["alice/hw.ipynb", "bob/hw.ipynb"], ["alice", "bob"]),
         (["c/alice/lwr.ipynb", "c/alice/.ipynb_checkpoints/lwr-checkpoint.ipynb"], ["c"], ["alice"]),
         (["c/week/a.ipynb", "c/week/b.ipynb", "c/week/d/lwr.ipynb"], ["c"], ["a", "b", "d"]),
+        (["c/list.csv", "c/week/a.ipynb", "c/week/b.ipynb", "c/week/d.ipynb"], ["c"], ["a", "b", "d"]),
         (["c/Zoe\u0308.ipynb", "c/\x1b[2J.py"], ["c"], ["Zoë", "\\x1b[2J"]),
     ],
 )
@@ -65,11 +66,12 @@ def test_the_student_is_the_stem_or_the_folder(tmp_path, files, paths, students)
         (["lwr.ipynb", "draft.ipynb"], ["given"]),
         (["alice.ipynb", "bob.ipynb"], ["alice", "bob"]),
         (["class/alice.ipynb", "class/bob.ipynb"], ["alice", "bob"]),
+        (["README.md", "class/alice.ipynb", "class/bob.ipynb"], ["alice", "bob"]),
         (["class/alice/lwr.ipynb", "class/bob/lwr.ipynb"], ["alice", "bob"]),
     ],
 )
 def test_a_zip_is_one_students_or_a_classs(tmp_path, files, students):
-    write(tmp_path, {"given.zip": zipped(dict.fromkeys(files, DONE))})
+    write(tmp_path, {"given.zip": zipped({name: DONE if "ipynb" in name else "Hi" for name in files})})
     assert list(outcomes(tmp_path / "given.zip")) == students
 
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from grader.intake.files import printable
 from grader.intake.matching import match
 from grader.intake.missing import reasons_against_zero
 from grader.intake.roster import Roster, Row
@@ -15,6 +14,7 @@ from grader.reports.lms.columns import Column
 from grader.reports.lms.targets import written_whole
 from grader.reports.lms.uploads import grade_file
 from grader.reports.templating import points
+from grader.text import printable
 
 _EXCUSED = {"ex", "excused", "exempt"}
 

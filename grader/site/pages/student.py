@@ -22,7 +22,7 @@ from grader.site.invite import link
 from grader.site.people import Key
 from grader.site.served import ServedTopic
 from grader.term.policy import Group, TermPolicy
-from grader.term.totals import StudentTotal, TopicScore, TopicStatus, add_up, topic_score
+from grader.term.totals import LateDays, StudentTotal, TopicScore, TopicStatus, add_up
 
 pages = Blueprint("student", __name__)
 MAX_REASON = 2000  # characters
@@ -124,14 +124,10 @@ def _term(topics: list[ServedTopic]) -> StudentTotal:
     student, names = g.member.student, tuple(each.topic.name for each in topics)
     policy = site().policy or TermPolicy()
     groups = policy.groups or {"all": Group(names, 1)}
-    counted = {name for group in groups.values() if group.weight for name in group.topics}
-    scores, free_days = [], policy.late_days
+    scores, late_days = [], LateDays(policy.late_days, groups)
     for name, each in zip(names, topics, strict=True):
-        if standing := each.standing(student):
-            score = topic_score(name, standing, each.policy, free_days * (name in counted))
-        else:
-            score = each.missing_score(student)
-        free_days -= score.free_days
+        standing = each.standing(student)
+        score = late_days.score(name, standing, each.policy) if standing else each.missing_score(student)
         scores.append(score if each.shows_marks(student) else TopicScore(name, TopicStatus.UPCOMING))
     return add_up(student, g.member.name, scores, groups if site().policy else {})
 
