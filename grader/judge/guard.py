@@ -35,6 +35,7 @@ def _by_signal(number: int, timer: int, seconds: float) -> Iterator[None]:
 
 @contextmanager
 def _by_thread(seconds: float) -> Iterator[None]:
+    """For where signals cannot be used. It cannot interrupt a long call into C."""
     target, done, limit = threading.get_ident(), threading.Event(), time.process_time() + seconds
 
     def watch() -> None:

@@ -28,7 +28,7 @@ from grader.judge.judge import Judge
 
 pytestmark = pytest.mark.usefixtures("warm_sandbox")
 
-IMPATIENT = {"distributed.comm.timeouts.connect": "1s"}
+IMPATIENT = {"distributed.comm.timeouts.connect": "0.5s"}
 SLOW = "__import__('time').sleep(0.05) or sum(xs) / len(xs)"
 
 
@@ -180,10 +180,11 @@ def test_a_killed_command_leaves_no_topic_on_the_cluster(course, shared):
     assert not [name for name in kept if "gradewell" in name]
 
 
-def test_a_cluster_that_cannot_grade_says_why_and_gives_no_scores(course, judge, tmp_path):
+def test_a_cluster_that_cannot_grade_says_why_and_gives_no_scores(course, judge, tmp_path, monkeypatch):
     other = write(tmp_path / "other", {"numpy-0.1.dist-info/METADATA": "Name: numpy\nVersion: 0.1\n"})
     with Cluster(tmp_path / "cluster") as cluster:
-        with dask.config.set(IMPATIENT):
+        with monkeypatch.context() as patch:
+            patch.setattr("grader.batch.cluster.parse_timedelta", lambda _time_to_wait: 0)
             empty = grade(course, "--cluster", cluster.address)
         assert (empty.returncode, empty.stderr.count("\n")) == (1, 1)
         assert "no workers" in empty.stderr

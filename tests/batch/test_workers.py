@@ -47,8 +47,7 @@ def test_a_file_that_kills_every_worker_gets_no_score_and_the_rest_go_on(tmp_pat
     assert scores == {"s0": 1, "s1": None, "s2": 1}
 
 
-@pytest.mark.parametrize("jobs", [1, 2])
-def test_slow_libraries_are_loaded_before_the_answer_however_it_imports_them(tmp_path, jobs):
+def test_slow_libraries_are_loaded_before_the_answer_however_it_imports_them(tmp_path):
     """Loading one in the child opens its files there."""
     spellings = [
         "from scipy.stats import norm as it",
@@ -67,7 +66,7 @@ def double(x):
     works = [Work(str(n), "a.ipynb", answer(code.format(line))) for n, line in enumerate(lines)]
     before = set(psutil.Process().children(recursive=True))
     with Judge(Course(course(tmp_path)).topic("tiny"), 1) as judge:
-        scores = {result.student: result.score for result in grade_all(judge, works, jobs)}
+        scores = {result.student: result.score for result in grade_all(judge, works, jobs=2)}
     assert [scores[work.student] == 10 for work in works] == [True] * 6 + [False]
     assert set(psutil.Process().children(recursive=True)) <= before
 

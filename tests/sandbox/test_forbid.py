@@ -3,7 +3,8 @@
 import pytest
 from tiny import SOLUTION, judging
 
-FORBID = 'forbid = ["numpy.var", "statistics", "scipy.stats", "sorted", "numpy.ndarray.std", "numpy.exp2"]'
+NAMES = ["numpy.var", "statistics", "packaging.utils", "sorted", "numpy.ndarray.std", "numpy.exp2"]
+FORBID = f"forbid = {NAMES}"
 
 
 @pytest.fixture(scope="module")
@@ -23,8 +24,8 @@ def grade(tmp_path_factory):
         ("def spread(x): return np._core.fromnumeric.var(x)", "numpy.var"),
         ("def spread(x): return __import__('statistics').pvariance(x)", "statistics.pvariance"),
         (
-            "import importlib\ndef spread(x): return importlib.import_module('scipy.stats').moment(x, 2)",
-            "scipy.stats",
+            "import importlib as i\ndef spread(x): i.import_module('packaging.utils').canonicalize_name('a')",
+            "packaging.utils",
         ),
         ("import mine\ndef spread(x): return mine.spread(x)", "numpy.var"),
         ("def spread(x):\n    try: np.var(x)\n    except Exception: pass\n    return x.var()", "numpy.var"),

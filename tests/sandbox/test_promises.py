@@ -35,7 +35,7 @@ DENIED = {
     "read_judges_environment": "open(f'/proc/{{os.getppid()}}/environ').read()",
     "read_judges_memory": "open('/proc/{victim}/mem', 'rb')",
     "environment": "os.environ['INSTRUCTORS_TOKEN']",
-    "inherited_descriptors": "own = 3 if 'IPython' in sys.modules else 1  # the link, and an event loop's pair\n"
+    "inherited_descriptors": "own = 3 if 'IPython' in sys.modules else 1  # the link, and asyncio's pair\n"
     "[fd for fd in range(3, 64) if succeeds(os.read, fd, 0)][own]",
     "secrets_in_memory": "import gc; [o for o in gc.get_objects() if type(o) is dict and 'SECRET' in o][0]",
     "write_outside": "open('{home}/new.txt', 'w')",
