@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
@@ -25,16 +25,19 @@ Line = tuple[int, tuple[str, ...]]  # where a row starts in the file, and its ce
 Headings = Mapping[str, str]  # for each role, the headings that it may have as `letters`, best first
 
 
-class CsvTable(Struct, frozen=True):
+class CsvTable(Struct, frozen=True, dict=True):
     path: Path
     header: tuple[str, ...]
     lines: tuple[Line, ...]  # each as wide as the header
     guess: str  # the code page that it was taken to be in; empty where the reading is certain
 
+    @cached_property
+    def _headings(self) -> list[str]:
+        return [letters(title) for title in self.header]
+
     def column(self, headings: str) -> int | None:
         """Where the first of these headings is. They are given as `letters`, with spaces between."""
-        own = [letters(title) for title in self.header]
-        return next((own.index(one) for one in headings.split() if one in own), None)
+        return next((self._headings.index(one) for one in headings.split() if one in self._headings), None)
 
     def columns(self, roles: Headings) -> dict[str, int]:
         return {role: at for role, headings in roles.items() if (at := self.column(headings)) is not None}
@@ -46,7 +49,6 @@ class CsvTable(Struct, frozen=True):
         return GradewellError(f"{self.path}, line {line}: {problem}")
 
 
-@lru_cache(maxsize=4096)
 def letters(text: str) -> str:
     """Text without its case, spacing and punctuation."""
     folded = unicodedata.normalize("NFKC", text).casefold()
