@@ -22,7 +22,7 @@ from grader.reports.classpage import render_class_page
 from grader.reports.overview import Overview
 from grader.reports.sheets import holds_results, write_sheets
 from grader.reports.student import render_report
-from grader.reports.templating import environment, fingerprint
+from grader.reports.templating import environment
 
 OUTPUTS = REPORTS, RESULTS, GRADES, CLASS_PAGE = "reports", "results.json", "grades.csv", "index.html"
 _BURST = 100  # reports written while markers are kept waiting
@@ -102,7 +102,10 @@ def _outdated(book: Gradebook) -> list[str]:
 
 def note_look(book: Gradebook) -> None:
     """Put every report out of date if the title or the course's own templates have changed."""
-    look = sha256(book.assignment.title.encode() + fingerprint(book.assignment.templates))
+    environment.cache_clear()  # an earlier run in this process may have read other templates
+    look = sha256(book.assignment.title.encode())
+    for path in sorted(filter(Path.is_file, book.assignment.templates.rglob("*"))):
+        look.update(sha256(path.read_bytes()).digest())
     with book.db.transaction():
         if book.remember("look", look.hexdigest()):
             book.db.rows("UPDATE students SET published = NULL")

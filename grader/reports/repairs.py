@@ -8,9 +8,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from markupsafe import Markup
-
-from grader.feedback.wording import html_of, where
+from grader.feedback.wording import where
 from grader.results import ExerciseResult, Verdict
 
 LARGE = 3  # answers in a group that is offered as a `@mistake`
@@ -86,6 +84,5 @@ def difference(result: ExerciseResult) -> list[tuple[str, str]]:
 
 FILTERS: dict[str, Any] = {  # what report_lines.html and report_repairs.html need of the environment
     "difference": difference,
-    "ticks": lambda text: Markup(html_of(text)),
     "where": where,
 }

@@ -1,14 +1,10 @@
 """A student's report: one HTML file that needs nothing else, and runs nothing."""
 
-from functools import lru_cache
-
 from jinja2 import Environment
-from markupsafe import Markup
 
-from grader.feedback.wording import html_of
 from grader.gradebook.standing import Item, Standing, State
 from grader.i18n import _
-from grader.reports.templating import markdown
+from grader.reports.templating import markdown, prose
 from grader.results import Verdict
 
 
@@ -22,11 +18,6 @@ def report_fields(standing: Standing, title: str) -> dict[str, object]:
     """What `report_body.html` needs."""
     rows = [(item, *_outcome(item)) for item in standing.items]
     return {"standing": standing, "title": title, "rows": rows, "prose": prose, "rendered": markdown}
-
-
-@lru_cache(maxsize=256)  # the tests' titles and the hints come up in report after report
-def prose(text: str) -> Markup:
-    return Markup(html_of(text))
 
 
 def _outcome(item: Item) -> tuple[str, str, float | None]:

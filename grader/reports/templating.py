@@ -1,8 +1,7 @@
 """The Jinja environment that every page is rendered in."""
 
 from contextlib import suppress
-from functools import lru_cache
-from hashlib import sha256
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader
 from jinja2.bccache import Bucket
 from markupsafe import Markup
 
+from grader.feedback.wording import html_of
 from grader.i18n import _
 from grader.reports import repairs
 from grader.text import encodable
@@ -23,6 +23,12 @@ TEMPLATES = _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PA
 def points(score: float | None) -> str:
     """A score with at most two decimals. No score is a dash, never a zero."""
     return "–" if score is None else f"{round(score, 2) + 0.0:.10g}"
+
+
+@lru_cache(maxsize=256)  # the tests' titles and the hints come up in report after report
+def prose(text: str) -> Markup:
+    """One of our messages, in which only `backticks` mean anything."""
+    return Markup(html_of(text))
 
 
 def markdown(text: str) -> Markup:
@@ -43,7 +49,7 @@ class _CompiledTemplates(FileSystemBytecodeCache):
             super().dump_bytecode(bucket)
 
 
-FILTERS = {**repairs.FILTERS, "points": points, "prose": markdown}
+FILTERS = {**repairs.FILTERS, "points": points, "ticks": prose, "prose": markdown}
 OPTIONS: dict[str, Any] = {
     "autoescape": True,
     "trim_blocks": True,
@@ -53,19 +59,9 @@ OPTIONS: dict[str, Any] = {
 }
 
 
+@cache
 def environment(course_templates: Path | None = None) -> Environment:
     """Our templates, each overridden by a file of the same name in `course_templates`."""
-    return _environment(course_templates, fingerprint(course_templates) if course_templates else b"")
-
-
-def fingerprint(course_templates: Path) -> bytes:
-    """It changes when any of the course's own templates does."""
-    files = sorted(filter(Path.is_file, course_templates.rglob("*")))
-    return b"".join(sha256(path.read_bytes()).digest() for path in files)
-
-
-@lru_cache(maxsize=8)
-def _environment(course_templates: Path | None, _fingerprint: bytes) -> Environment:
     folders = [course_templates, TEMPLATES] if course_templates else [TEMPLATES]
     env = Environment(loader=FileSystemLoader(folders, encoding="utf-8-sig"), **OPTIONS)
     env.globals["_"] = _

@@ -4,8 +4,8 @@ import csv
 import io
 import json
 import zipfile
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import chdir, closing
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from hashlib import sha256
 from http.client import HTTPConnection
@@ -15,11 +15,11 @@ import pytest
 import requests
 import tiny
 from classroom import answers, results, scores
+from inprocess import grader_here
 from lms_servers import TOKEN, Canvas, Moodle, Seat
 from serving import NAMES, eventually, is_alive, serving
 from support import grader, notebook, write
 
-from grader.cli.main import main
 from grader.course.topic import Course
 from grader.gradebook.attempts import attempts, work
 from grader.gradebook.book import Gradebook
@@ -28,6 +28,7 @@ from grader.judge.judge import Judge
 from grader.selfcheck.submit import start
 from grader.site.hiding import for_student
 from grader.site.invite import invite
+from grader.site.lanes import Lane, LaneJob, Pace, Rush
 
 RUNAWAY = notebook("def mean(xs):\n    while True: pass", "def spread(xs):\n    return max(xs) - min(xs)")
 SLOW = notebook(
@@ -54,12 +55,6 @@ def set_due(site):
     yield lambda due, shown, more="": edit(f"late_penalty = 10\ndue = {due.isoformat()}\n{more}", shown)
     site.session("mo").post(f"{site.url}/staff/averages/publish")
     edit("", "No deadline")
-
-
-def run(folder, *arguments):
-    """A command in this process, which is not the site's."""
-    with chdir(folder):
-        return main(arguments)
 
 
 def by_name(answer):
@@ -176,24 +171,22 @@ def test_attempts_run_out(site):
     assert site.feedback("hal", 8)["status"] == "unreadable"
 
 
-def test_the_other_commands_work_on_the_folder_while_it_is_served(site, capsys):
+def test_the_other_commands_work_on_the_folder_while_it_is_served(site):
     site.hand_in("flo", answers())
     site.graded_standing("flo")
     second_site = ThreadPoolExecutor().submit(grader, "serve", "graded", "--port", "0", cwd=site.folder)
-    status = run(site.folder, "grade", "averages", "--out", "graded/averages", "--no-lines")
-    assert status in (0, 1) and "Another" not in capsys.readouterr().err
-    run(site.folder, "term", "graded")
+    done = grader_here("grade", "averages", "--out", "graded/averages", "--no-lines", cwd=site.folder)
+    assert done.returncode in (0, 1) and "Another" not in done.stderr
+    grader_here("term", "graded", cwd=site.folder)
     with (site.graded / "term.csv").open(encoding="utf-8-sig") as file:
         term = {row["student"]: row["averages"] for row in csv.DictReader(file)}
     assert (len(term), term["flo"], term["gus"]) == (len(NAMES), "7", "0")
     canvas = "Student,ID,SIS Login ID,Section,averages (9)\nPoints Possible,,,,11\nFlo Finn,77,flo,A,\n"
     write(site.folder, {"canvas.csv": canvas})
-    run(site.folder, "export", "canvas", "graded/averages", "--roster", "canvas.csv", "--out", "up.csv")
+    grader_here(
+        "export", "canvas", "graded/averages", "--roster", "canvas.csv", "--out", "up.csv", cwd=site.folder
+    )
     assert (site.folder / "up.csv").read_text("utf-8-sig").split()[-1].endswith(",7")
-
-    assert run(site.folder, "backup", "graded", "--out", "copy") == 0
-    with serving(site.folder, graded="copy") as restored:
-        assert restored.feedback("flo", site.hand_in("flo", answers())["receipt"]["number"] - 1)["score"] == 6
     assert "Another 'grader serve'" in second_site.result().stderr
 
 
@@ -297,8 +290,8 @@ def test_deadlines_extensions_closing_and_publishing(site, set_due):
     ]:
         assert mo.post(f"{staff}/extensions", {"student": student, "until": time}).status_code == status
     assert site.graded_standing("jo").score == 7
-    run(site.folder, "grade", "averages", "--out", "graded/averages", "--no-lines")
-    run(site.folder, "term", "graded")
+    grader_here("grade", "averages", "--out", "graded/averages", "--no-lines", cwd=site.folder)
+    grader_here("term", "graded", cwd=site.folder)
     rows = (site.graded / "term.csv").read_text("utf-8-sig").splitlines()
     assert rows[-4:-1] == ["jo,Jo Judd,7,63.64", "kit,Kit Kerr,,", "lu,Lu Lamb,0,0"]
 
@@ -334,22 +327,35 @@ def test_a_mended_test_grades_everyone_again_and_a_broken_one_loses_no_work(make
             assert (len(attempts(book, "bob")), work(book, "bob").content) == (1, answers())
 
 
-def test_grades_from_the_site_are_pushed_to_an_lms(make_course, monkeypatch, capsys):
-    folder = make_course()
-    write(folder, {"roster.csv": "Name,Email\nMara Quill,s4@example.edu\n"})
-    invite(folder / "graded", folder / "roster.csv", folder / "links.csv")
-    with serving(folder) as site:
-        site.hand_in("s4@example.edu", answers())
-        site.graded_standing("s4@example.edu")
-        run(folder, "backup", "graded", "--out", "copy")
-        for kind, out in {Canvas: "graded/averages", Moodle: "copy/averages"}.items():
+def test_a_backup_can_be_served_and_its_grades_pushed_to_an_lms(site, monkeypatch):
+    folder, mara = site.folder, "s4@example.edu"
+    site.hand_in("flo", answers())
+    assert grader_here("backup", "graded", "--out", "copy", cwd=folder).returncode == 0
+    write(folder, {"mara.csv": f"Name,Email\nMara Quill,{mara}\n"})
+    invite(folder / "copy", folder / "mara.csv", folder / "links.csv")
+    with serving(folder, graded="copy") as restored:
+        assert (
+            restored.feedback("flo", restored.hand_in("flo", answers())["receipt"]["number"] - 1)["score"]
+            == 6
+        )
+        restored.hand_in(mara, answers())
+        restored.graded_standing(mara)
+        grader_here("backup", "copy", "--out", "second", cwd=folder)
+        for kind, out in {Canvas: "copy/averages", Moodle: "second/averages"}.items():
             monkeypatch.setenv(kind.variable, TOKEN)
             with kind([Seat(4, "Mara Quill"), Seat(5, "Ida Renn")]).running() as lms:
                 for command in (
                     ["pull", lms.page, "--out"],
-                    ["grade", "averages", "--out"],
+                    ["grade", "averages", "--no-lines", "--out"],
                     ["push", "--yes"],
                 ):
-                    run(folder, *command, out)
-                assert lms.seats[4].grade and len(lms.seats[4].feedback) == 1, capsys.readouterr()
+                    done = grader_here(*command, out, cwd=folder)
+                assert lms.seats[4].grade and len(lms.seats[4].feedback) == 1, done.stdout + done.stderr
                 assert lms.seats[5].grade is None
+
+
+def test_whoever_waits_for_feedback_is_told_when_the_topic_changes():
+    lane = Lane(print, [Pace(seconds=None, nice=0, idle=1)], Rush())
+    lane.close()
+    lane.put(job := LaneJob("ann"))
+    assert wait([job.done], 60).done and "just changed" in str(job.done.exception())

@@ -6,6 +6,7 @@ import stat
 from contextlib import closing
 
 import pytest
+from inprocess import grader_here
 from oidc_provider_mock import User, run_server_in_thread
 from serving import serving, tokens
 from support import grader, write
@@ -93,7 +94,8 @@ def test_a_doubtful_invitation_changes_nothing(tmp_path, roster, options, words)
     ],
 )
 def test_a_wrong_call_gets_one_line(make_course, command, words):
-    done = grader(*command.split(), cwd=make_course())
+    run = grader if command == "serve nobody" else grader_here  # that one gets as far as taking over SIGTERM
+    done = run(*command.split(), cwd=make_course())
     assert (done.returncode, words in done.stderr, done.stderr.count("\n")) == (2, True, 1), done.stderr
 
 

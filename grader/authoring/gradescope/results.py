@@ -3,8 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from grader.reports.student import prose
-from grader.reports.templating import environment
+from grader.reports.templating import environment, prose
 from grader.results import Check, ExerciseResult, Result, Status, Verdict
 
 
