@@ -16,7 +16,8 @@ from support import grader, write
 
 from grader.cli.in_container import give_back
 from grader.cli.main import parse
-from grader.container.launch import arguments, mounts, recipe
+from grader.container.image import recipe
+from grader.container.launch import arguments, mounts
 from grader.course.topic import Course
 from grader.gradebook.book import Gradebook
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+from grader import container
 from grader.cli.options import COURSE, Args, Option, command, count, flag, needing_extras, path, port
 from grader.errors import GradewellError
 from grader.text import printable
@@ -44,10 +45,11 @@ from grader.text import printable
 )
 def _grade(args: Args) -> int:
     from grader.batch.run import grade
-    from grader.container import launch
-    from grader.course.topic import Course
 
-    if not (args.trust_submissions or args.cluster) and launch.is_needed():
+    if not (args.trust_submissions or args.cluster) and container.is_needed():
+        from grader.container import launch
+        from grader.course.topic import Course
+
         Course(args.course).topic(args.topic)  # a mistake in it should not wait for an image to be built
         return launch.run("grade", args, args.out, ["--network=none"])
     options = dict(vars(args))  # they are named as `grade` names them

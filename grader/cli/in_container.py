@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 
 from grader.cli.main import main
-from grader.container.launch import FOLDER_VARIABLE, MOUNTS
+from grader.container import FOLDER_VARIABLE, MOUNTS
 
 
 def give_back(mount: str) -> None:

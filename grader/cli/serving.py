@@ -10,7 +10,7 @@ from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
 
-from grader import i18n
+from grader import container, i18n
 from grader.cli.options import (
     COURSE,
     TERM_FOLDER,
@@ -70,12 +70,13 @@ def _invite(args: Args) -> int:
     flag("--relayed", argparse.SUPPRESS),  # given by `_in_container`
 )
 def _serve(args: Args) -> int:
-    from grader.container import launch
     from grader.site.invite import checked_url
 
-    if launch.is_needed():
+    if container.is_needed():
+        from grader.container import launch
+
         return launch.run("serve", args, args.folder, _in_container(args))
-    if args.relayed and launch.FOLDER_VARIABLE not in os.environ:
+    if args.relayed and container.FOLDER_VARIABLE not in os.environ:
         raise GradewellError("--relayed is only for the container that 'grader serve' starts itself.")
     provider = None
     if args.oidc or args.oidc_client:
@@ -149,7 +150,7 @@ def _backup(args: Args) -> int:
 
 @command("image", "build the course's image for Docker or Podman, and print its name", COURSE)
 def _image(args: Args) -> int:
-    from grader.container.launch import build, find_engine
+    from grader.container.image import build, find_engine
     from grader.course.topic import Course
 
     course = Course(args.course)

@@ -6,91 +6,28 @@ relative to the current folder, so those that it prints are right outside the co
 
 import argparse
 import csv
-import hashlib
 import io
 import os
 import posixpath
-import shutil
 import signal
 import subprocess
-import sys
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PurePath, PurePosixPath
 from typing import Any
 
-from grader.authoring.archive import write_files
+from grader.container import FOLDER_VARIABLE, MOUNTS
+from grader.container.image import build, find_engine
 from grader.course.topic import Course
-from grader.errors import GradewellError, NeedsAttention, TopicError
+from grader.errors import GradewellError, NeedsAttention
 from grader.gradebook.book import FILENAME, Gradebook
 from grader.gradebook.history import login
+from grader.sandbox.probe import no_isolation
 
-MOUNTS = PurePosixPath("/host")
-FOLDER_VARIABLE = "GRADEWELL_FOLDER"  # the current folder, as the container knows it
 _POSITIONAL = ("topic", "paths", "folder")
 _CAPABILITIES = ("CHOWN", "DAC_OVERRIDE", "FOWNER", "KILL", "SETGID", "SETUID")  # to run code as another user
 _ENGINE_FAILED = 125
-
-
-def is_needed() -> bool:
-    """Whether this machine lacks what the sandbox is made of: Linux, with either Landlock or root."""
-    if sys.platform != "linux":
-        return True
-    from py_landlock import LandlockError, get_abi_version
-
-    try:
-        get_abi_version()
-    except LandlockError:
-        return os.geteuid() != 0
-    return False
-
-
-def find_engine() -> str:
-    """Docker or Podman, whichever is running."""
-    complaints = []
-    for name in filter(shutil.which, ("docker", "podman")):
-        done = subprocess.run([name, "info"], capture_output=True, encoding="utf-8", errors="replace")
-        if done.returncode == 0:
-            return name
-        complaints.append(f"\n{name} is installed, but does not answer: {done.stderr.strip()}")
-    raise GradewellError("Neither Docker nor Podman is running." + "".join(complaints))
-
-
-def recipe(course: Course) -> dict[str, bytes]:
-    """The files that a course's image is built from: this copy of Gradewell, and a list of libraries."""
-    from grader.authoring.gradescope.bundle import requirements_of
-    from grader.authoring.gradescope.wheel import own_wheel
-    from grader.reports.templating import environment
-
-    topics = []
-    for name in course.names():
-        with suppress(TopicError):  # an unfinished topic must not hold up another
-            topics.append(course.topic(name))
-    listed = [path.read_text("utf-8-sig", "replace") for path in course.root.glob("requirements.txt")]
-    wheel, packed = own_wheel()
-    python = f"docker.io/library/python:{sys.version_info.major}.{sys.version_info.minor}-slim"
-    templates = environment(course.templates).overlay(autoescape=False)
-    steps = templates.get_template("container/Containerfile.jinja").render(
-        base=os.environ.get("GRADEWELL_BASE_IMAGE") or python, wheel=wheel, mounts=MOUNTS
-    )
-    libraries = "\n".join([*requirements_of(*topics), *listed])
-    return {"Dockerfile": steps.encode(), "requirements.txt": libraries.encode(), wheel: packed}
-
-
-def build(engine: str, course: Course) -> str:
-    """The name of the course's image. It is built only if its recipe is new."""
-    files = recipe(course)
-    image = f"gradewell:{hashlib.sha256(b'|'.join(files.values())).hexdigest()[:12]}"
-    if subprocess.run([engine, "image", "inspect", image], capture_output=True).returncode == 0:
-        return image
-    print(f"Building the image {image} with {engine}. That takes a few minutes, once.", file=sys.stderr)
-    with tempfile.TemporaryDirectory() as context:
-        write_files(Path(context), files)
-        if subprocess.run([engine, "build", "--tag", image, context], stdout=sys.stderr).returncode:
-            raise NeedsAttention(f"{engine} could not build the image; see above. Building needs a network.")
-    return image
 
 
 def inside(path: PurePath) -> PurePosixPath:
@@ -129,8 +66,6 @@ def run(command: str, args: argparse.Namespace, out: Path, options: Sequence[str
 
     It can write only in `out`. `options` are for the engine, and say what network the container gets.
     """
-    from grader.sandbox.probe import no_isolation
-
     course, here = Course(args.course), Path.cwd().resolve()
     values = {name: _resolved(value) for name, value in vars(args).items()}
     out = out.resolve()

@@ -162,12 +162,12 @@ def test_a_blank_copy_earns_nothing_for_an_import_and_is_not_taken_for_the_wrong
         answer("both", "def one(): return 1\ndef two(): return 2"),
         graded("values", 1, "assert one() + two() == 3"),
         answer("importing", "import math as m"),
-        graded("alias", 1, "assert m.pi > 3"),
+        graded('the "alias"', 1, "assert m.pi > 3"),
     )
     [blank] = graded_by(
         import_notebook(save(tmp_path / "hw.ipynb", source), tmp_path).topic, released(source)
     )
-    assert lost(blank) == {"values": 0, "alias": 0}
+    assert lost(blank) == {"values": 0, 'the "alias"': 0}
 
 
 def test_only_the_files_that_the_notebook_names_come_along(mixed):
@@ -210,7 +210,7 @@ def test_a_seed_in_the_lesson_reaches_later_tests_and_an_answer_may_write_a_modu
 
 def test_doctests_keep_their_meaning_and_one_that_the_solution_fails_is_named(tmp_path, no_kernels):
     master = book(
-        cell("raw", "# ASSIGNMENT CONFIG\nautograder_files: [key.txt]"),
+        cell("raw", "# ASSIGNMENT CONFIG\nautograder_files: [key.txt, data/x.csv, gone.txt]"),
         cell("code", "import otter\ngrader = otter.Notebook()"),
         cell("markdown", "Intro.\n```otter\n# BEGIN QUESTION\nname: q1\npoints: 3\n```\nFind the mean."),
         *question(
@@ -231,10 +231,18 @@ def test_doctests_keep_their_meaning_and_one_that_the_solution_fails_is_named(tm
         *question("opinion", "None needed.", settings="manual: true"),
         cell("code", "grader.check_all()"),
     )
-    done = import_notebook(save(write(tmp_path, {"key.txt": "1.5"}) / "hw.ipynb", master), tmp_path)
+    done = import_notebook(
+        save(write(tmp_path, {"key.txt": "1.5", "data/x.csv": "1"}) / "hw.ipynb", master), tmp_path
+    )
     assert [test.name for test in done.inside] == ["unsaved-1", "stale-2", "magic-1"]
     assert [test.name for test in done.failing] == ["unsaved-1", "stale-2"]
-    assert "stale-3 is left out" in "".join(done.old.notes)
+    for note in (
+        "stale-3 is left out",
+        "copied: key.txt\n",
+        "data/x.csv is not copied",
+        "gone.txt is listed",
+    ):
+        assert note in str(done)
     [result] = graded_by(done.topic, json.loads(done.topic.solution.read_bytes()))
     assert lost(result) == {"unsaved": None, "stale-2": None}
     assert (done.topic.data, done.topic.questions) == (None, ())

@@ -96,6 +96,7 @@ def import_notebook(path: Path, root: Path, name: str | None = None) -> Imported
     seconds = _MIN_SECONDS * max(1, math.ceil(3 * best.seconds / _MIN_SECONDS))
     write_files(root / "solutions" / name, draft.written(best.inside, seconds))
     topic = Course(root).topic(name)
+    assignment.notes += files.notes
     assignment.notes += (
         f"{module} has solution markers. Students will get it without the solutions, and must hand it in."
         for module, blanks in topic.module_blanks.items()

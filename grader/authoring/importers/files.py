@@ -4,7 +4,6 @@ import fnmatch
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import filterfalse
 from pathlib import PurePosixPath
 
 from grader.authoring.importers.assignment import Block, Code, OldAssignment, OldCase, OldTest, Prose, sources
@@ -18,6 +17,10 @@ _RESERVED = re.compile(r"(solution|conftest|mistakes|alternatives|pictures|test_
 _MODULE_DEPTH = 4
 
 
+def _top(path: str) -> str:
+    return PurePosixPath(path).parts[0]
+
+
 class Files:
     """Students' data goes to `data/`. Modules, and files for the tests alone, go beside the solution."""
 
@@ -25,47 +28,54 @@ class Files:
         self.folder = folder = assignment.path.resolve().parent
         self._there = {path.name for path in folder.glob("[!.]*") if path.suffix != ".ipynb"}
         self._there -= {"solutions", "assignments", "__pycache__", "autotests.yml"}
-        listed = {*assignment.files, *assignment.secret_files}
-        self.secret = set(filter(self._exists, assignment.secret_files))
         scripts = (path for depth in range(_MODULE_DEPTH) for path in folder.glob("*/" * depth + "*.py"))
-        code = [source for block in assignment.blocks for source in sources(block)]
         known = {path.relative_to(folder).as_posix(): path.read_bytes() for path in scripts}
-        self.modules = find_modules(code, known)
-        self.module_names = {part.removesuffix(".py") for path in self.modules for part in path.split("/")}
-
+        code = [source for block in assignment.blocks for source in sources(block)]
         prose = [block.text for block in assignment.blocks if isinstance(block, Prose)]
-        text = "\n".join([*code, *prose, *(known[name].decode(errors="replace") for name in self.modules)])
-        data = {name for found in _PATH.finditer(text) for name in self._named(found)}
-        is_all_public = folder.parent.name == "source"  # nbgrader hands out the assignment's whole folder
-        data = set(self._there) if is_all_public else data
-        self._staying = {PurePosixPath(name).parts[0] for name in self.secret | self.modules}
-        self.data = (data - self._staying) | (set(filter(self._exists, assignment.files)) - self.secret)
-        for home in {name.partition("/")[0] for name in self.modules if "/" in name} - self.secret:
-            for path in files_in(folder / home):  # the data that lies among modules
+        self.secret = set(filter(self._exists, assignment.secret_files))
+        modules = find_modules(code, known)
+        self.module_names = {part.removesuffix(".py") for path in modules for part in path.split("/")}
+        text = "\n".join([*code, *prose, *(known[name].decode(errors="replace") for name in modules)])
+
+        beside = self.secret | modules
+        data = {*self._data(text, modules), *filter(self._exists, assignment.files)} - beside
+        self._moved = {*map(_top, data)} - {*map(_top, beside), "data"}
+        refused = {n for n in beside if _RESERVED.fullmatch(n) or (_top(n) == "data" and n not in modules)}
+        self.copies = {  # by their paths in the topic's folder
+            **{
+                name if _top(name) == "data" else f"data/{name}": content
+                for name, content in self._read(data)
+            },
+            **dict(self._read(beside - refused)),
+        }
+        for name in modules - refused:
+            source = self._redirect(known[name].decode(errors="surrogateescape"))
+            self.copies[name] = source.encode(errors="surrogateescape")
+
+        missing = {name for name in assignment.files + assignment.secret_files if not self._exists(name)}
+        self.notes = [f"Files copied: {', '.join(sorted(self.copies))}"] if self.copies else []
+        self.notes += (f"{name} is listed, but is not in {folder}." for name in sorted(missing))
+        self.notes += (
+            f"{name} is not copied: a topic has its own use for that path." for name in sorted(refused)
+        )
+
+    def _data(self, text: str, modules: set[str]) -> Iterator[str]:
+        """What `text` names, or all there is in an nbgrader `source/ASSIGNMENT/`, which it hands out whole.
+
+        Of a folder with modules in it, only the data is taken. One with a secret in it is not taken whole.
+        """
+        is_all_public = self.folder.parent.name == "source"
+        named = {name for found in _PATH.finditer(text) for name in self._named(found)}
+        yield from (self._there if is_all_public else named) - set(map(_top, self.secret | modules))
+        for home in {_top(name) for name in modules if "/" in name} - self.secret:
+            for path in files_in(self.folder / home):
                 if path.suffix != ".py" and (is_all_public or path.name in text):
-                    self.data.add(path.relative_to(folder).as_posix())
-        self.data -= self.modules | self.secret
-        self._moved = {PurePosixPath(name).parts[0] for name in self.data} - self._staying - {"data"}
-        self.copies = dict(self._copies())  # by their paths in the topic's folder
-        if copied := sorted(self.data | self.modules | self.secret):
-            assignment.notes.append(f"Files copied: {', '.join(copied)}")
-        missing = (name for name in sorted(listed) if not self._exists(name))
-        assignment.notes += (f"{name} is listed, but is not in {folder}." for name in missing)
+                    yield path.relative_to(self.folder).as_posix()
 
-    def _copies(self) -> Iterator[tuple[str, bytes]]:
-        for name in self.data:
-            yield from self._read(name, "" if PurePosixPath(name).parts[0] == "data" else "data/")
-        for name in self.secret - self.modules:
-            if not (_RESERVED.fullmatch(name) or name.startswith("data/")):
-                yield from self._read(name, "")
-        for name in filterfalse(_RESERVED.fullmatch, self.modules):
-            source = (self.folder / name).read_bytes().decode(errors="surrogateescape")
-            yield name, self._redirect(source).encode(errors="surrogateescape")
-
-    def _read(self, name: str, under: str) -> Iterator[tuple[str, bytes]]:
-        source = self.folder / name
-        for file in files_in(source) if source.is_dir() else [source]:
-            yield under + file.relative_to(self.folder).as_posix(), file.read_bytes()
+    def _read(self, names: set[str]) -> Iterator[tuple[str, bytes]]:
+        for path in (self.folder / name for name in names):
+            for file in files_in(path) if path.is_dir() else [path]:
+                yield file.relative_to(self.folder).as_posix(), file.read_bytes()
 
     def redirected(self, block: Block) -> Block:
         """The block, with its paths pointing into `data/`."""

@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import json
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -55,7 +56,7 @@ def write_tests(tool: str, needs: Mapping[OldTest, Needs], inside: Collection[Ol
 def _function(test: NewTest, needs: Needs, is_inside: bool) -> str:
     old, points = test.old, 0 if test.is_public_part else test.old.points
     options = f"points={_number(points)}, mutates=True" + (f", uses={needs.answers}" if needs.answers else "")
-    marks = [f'exercise("{old.exercise}", {options})']
+    marks = [f"exercise({json.dumps(old.exercise, ensure_ascii=False)}, {options})"]
     marks += ["hidden" if old.hidden and not test.is_public_part else "public", *["inside"] * is_inside]
 
     opening = _TITLE.match(old.public[0].source) if len(old.public) == len(old.cases) == 1 else None
