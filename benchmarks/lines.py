@@ -1,11 +1,11 @@
 """Measure the search for faulty lines, and check each repair apart from the search.
 
-    python -m benchmarks.lines attempts PATH/data [--questions 2 4] [--sample 100] [--show 200]
+    python -m benchmarks.lines refactory|caledonia|berkeley PATH [--held-out] [--sample 100] [--show 200]
     python -m benchmarks.lines answers benchmarks/blind/fresh
 
-`attempts` takes the real attempts of benchmarks/attempts.py; `answers` takes files like those in
-benchmarks/blind/answers, for our own topics. A class is graded without the search and then again with it, so
-the second run's CPU time, over all its processes, is the whole cost of the search.
+benchmarks/questions.py describes the three sets of real attempts. Their solutions run outside the sandbox.
+`answers` takes files like those in benchmarks/blind/answers, for our own topics. CPU time is counted over all
+processes, from the moment when the grades are written.
 """
 
 import argparse
@@ -20,8 +20,8 @@ from unittest import mock
 
 import psutil
 
-from benchmarks.attempts import QUESTIONS, attempts, build
 from benchmarks.blind.__main__ import read_answers
+from benchmarks.questions import SETS
 from grader import grade
 from grader.batch import repairing
 from grader.course.topic import Course
@@ -74,11 +74,13 @@ def measure(course: Path, topic: str, scripts: Mapping[str, str]) -> Measured:
         for student, script in scripts.items():
             (folder / student).mkdir(parents=True)
             (folder / student / f"{topic}.py").write_text(script, encoding="utf-8")
-        grade(topic, folder, out, course=course, seed=SEED, find_lines=False)
-        spent = [cpu_seconds()]
-        summary = grade(
-            topic, folder, out, course=course, search_progress=lambda *_: spent.append(cpu_seconds())
-        )
+        spent: list[float] = []
+
+        def note_time(done: int, total: int) -> None:
+            if done in (0, total):
+                spent.append(cpu_seconds())
+
+        summary = grade(topic, folder, out, course=course, seed=SEED, jobs=1, search_progress=note_time)
         results = [(s.student, e) for s in summary.standings() for e in s.result.exercises]
     with Judge(Course(course).topic(topic), OTHER_SEED) as judge:
         failed = [
@@ -86,7 +88,7 @@ def measure(course: Path, topic: str, scripts: Mapping[str, str]) -> Measured:
             for student, result in results
             if result.verdict in FAILED and not student.startswith("correct")
         ]
-    return failed, spent[-1] - spent[0]
+    return failed, spent[-1] - spent[0] if spent else 0
 
 
 def _passes(judge: Judge, script: str, result: ExerciseResult) -> bool:
@@ -95,16 +97,18 @@ def _passes(judge: Judge, script: str, result: ExerciseResult) -> bool:
 
 
 def real(args: argparse.Namespace) -> Iterator[tuple[str, Measured]]:
-    for number in args.questions:
-        question, chosen = args.path / f"question_{number}", dict[str, str]()
-        scripts = attempts(question)
-        for label, most in (("wrong", args.sample), ("correct", repairing.RIGHT_ANSWERS)):
-            names = [name for name in scripts if name.startswith(label)]
-            sample = random.Random(args.seed).sample(names, min(most, len(names)))
-            chosen |= {name: scripts[name] for name in sample}
-        with tempfile.TemporaryDirectory() as course:
-            build(question, Path(course))
-            yield question.name, measure(Path(course), question.name, chosen)
+    for question in SETS[args.kind](args.path, args.held_out):
+        scripts = {}
+        for label, codes, most in (
+            ("wrong", question.wrong, args.sample),
+            ("correct", question.right, repairing.RIGHT_ANSWERS),
+        ):
+            sample = random.Random(args.seed).sample(codes, min(most, len(codes)))
+            scripts |= {f"{label}_{number}": code for number, code in enumerate(sample)}
+        if question.wrong:
+            with tempfile.TemporaryDirectory() as course:
+                question.build(Path(course))
+                yield question.name, measure(Path(course), question.name, scripts)
 
 
 def written(args: argparse.Namespace) -> Iterator[tuple[str, Measured]]:
@@ -141,16 +145,16 @@ def show(failed: Failed) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("kind", choices=("attempts", "answers"))
+    parser.add_argument("kind", choices=(*SETS, "answers"))
     parser.add_argument("path", type=Path)
-    parser.add_argument("--questions", type=int, nargs="+", default=QUESTIONS)
+    parser.add_argument("--held-out", action="store_true", help="the questions that are kept for measuring")
     parser.add_argument("--sample", type=int, default=100, help="wrong attempts at each question")
     parser.add_argument("--seed", type=int, default=0, help="for the samples")
-    parser.add_argument("--show", type=int, default=0, metavar="N", help="print N answers that got a hint")
+    parser.add_argument("--show", type=int, default=0, metavar="N", help="print N answers with a hint or lines")
     args = parser.parse_args()
-    classes = dict(real(args) if args.kind == "attempts" else written(args))
+    classes = dict(written(args) if args.kind == "answers" else real(args))
     everyone = [each for failed, _seconds in classes.values() for each in failed]
-    hinted = [each for each in everyone if each.result.hint]
+    hinted = [each for each in everyone if each.result.hint or each.result.lines]
     for each in random.Random(args.seed).sample(hinted, min(args.show, len(hinted))):
         show(each)
     rows = [
