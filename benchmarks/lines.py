@@ -82,6 +82,9 @@ def measure(course: Path, topic: str, scripts: Mapping[str, str]) -> Measured:
 
         summary = grade(topic, folder, out, course=course, seed=SEED, jobs=1, search_progress=note_time)
         results = [(s.student, e) for s in summary.standings() for e in s.result.exercises]
+    right = [each.verdict is Verdict.PASSED for student, each in results if student.startswith("correct")]
+    if sum(right) < len(right) / 2:  # the data gives this question another one's solution
+        return [], 0
     with Judge(Course(course).topic(topic), OTHER_SEED) as judge:
         failed = [
             Failed(student, result, bool(result.repair) and not _passes(judge, scripts[student], result))
@@ -150,7 +153,9 @@ def main() -> None:
     parser.add_argument("--held-out", action="store_true", help="the questions that are kept for measuring")
     parser.add_argument("--sample", type=int, default=100, help="wrong attempts at each question")
     parser.add_argument("--seed", type=int, default=0, help="for the samples")
-    parser.add_argument("--show", type=int, default=0, metavar="N", help="print N answers with a hint or lines")
+    parser.add_argument(
+        "--show", type=int, default=0, metavar="N", help="print N answers with a hint or lines"
+    )
     args = parser.parse_args()
     classes = dict(written(args) if args.kind == "answers" else real(args))
     everyone = [each for failed, _seconds in classes.values() for each in failed]

@@ -6,23 +6,23 @@ A right answer is first put into the student's variable names. What differs then
 import ast
 import builtins
 import re
-from collections import Counter
+from collections import ChainMap, Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from functools import cached_property, lru_cache
-from itertools import pairwise, product
-from keyword import kwlist
+from functools import cache, cached_property, lru_cache
+from itertools import combinations, pairwise, product
 
 from grader.repair.edits import parse
-from grader.repair.listing import MAX_LINES, Edit, Listing, Program, indent_of, lines_of, tokens
+from grader.repair.listing import MAX_LINES, Edit, Listing, Program, Slot, indent_of, lines_of, tokens
 
-NEAREST = 10  # right answers that are borrowed from
+NEAREST = 15  # right answers that are borrowed from
+FEW_PLACES = 4  # if a right answer differs in no more, they are also borrowed together
 MAX_ADDED = 3  # lines that may be put in at one place
 MAX_TERMS = 8
 MAX_NUMBERS = 3
+MAX_CONDITIONS = 4
 SHORT = 6  # words and signs in a line that may be borrowed though it is unlike the student's
-COMMON = "+ - * / += -= *= = < <= > >= == != ( ) [ ] , . : 0 1 2 len range np"  # never foreign
 _NAME = re.compile(r"""(?<![\w."'])[^\W\d]\w*\b(?!=[^=])""")  # neither an attribute nor a keyword argument
 _RETURNS_CALCULATION = re.compile(r"\s*return (?!(len\(\w+\)|[-\w\[\]()]{1,2}|\w+)( [-+] 1)?$)")
 
@@ -65,7 +65,8 @@ class Outline:
         """Each line's words, as written and with `$` for each variable."""
         masks = dict.fromkeys(self.variables, "$") | {name: f"${n}" for n, name in enumerate(self.parameters)}
         return [
-            (words := tokens(text), [masks.get(word, word) for word in words]) for _depth, text in self.lines
+            (words := [*tokens(text)], [masks.get(word, word) for word in words])
+            for _depth, text in self.lines
         ]
 
 
@@ -112,6 +113,7 @@ class Borrowing:
         self._answers = [_renamed(outline(answer), self._own) for answer in answers]
         pairs = zip(self._own.lines, listing.program, strict=True)
         self._indents = {depth: indent_of(line) for (depth, _text), (line,) in pairs}
+        self._at_line = cache(self._edits_at_line)
 
     def _indented(self, depth: int, text: str) -> str:
         known = min(depth, max(self._indents))
@@ -119,10 +121,13 @@ class Borrowing:
 
     @cached_property
     def _borrowed(self) -> list[Edit]:
-        """The places where a right answer differs from the student's, each as one edit."""
-        return [
-            edit for answer in self._answers for edit in self._differences(answer) if self._is_modest(edit)
-        ]
+        """The places where a right answer differs from the student's, alone and two or three at once."""
+        edits: list[Edit] = []
+        for answer in self._answers:
+            places = list(filter(self._is_modest, self._differences(answer)))
+            for size in range(1, 1 + (MAX_LINES if len(places) <= FEW_PLACES else 1)):
+                edits += [dict(ChainMap(*map(dict, some))) for some in combinations(places, size)]
+        return [edit for edit in edits if len(edit) <= MAX_LINES]
 
     def _differences(self, theirs: list[tuple[int, str]]) -> Iterator[Edit]:
         program = self._listing.program
@@ -139,10 +144,24 @@ class Borrowing:
                 ]
                 yield dict(enumerate(slots, start))
 
-    def edits(self, program: Program, tier: int) -> Iterator[Edit]:
-        for edit in self._edits(program, tier):
-            if not any(self._cuts_short(at, line) for at, slot in edit.items() for line in slot):
-                yield edit
+    def edits(self, program: Program) -> Iterator[tuple[int, Edit]]:
+        """Each with its tier."""
+        yield from ((0, edit) for edit in self._borrowed)
+        for (at, k, _line), (_at, _k, following) in pairwise([*lines_of(program), (0, 0, "")]):
+            yield from self._at_line(at, program[at], k, indent_of(following))
+
+    def _edits_at_line(self, at: int, slot: Slot, k: int, following: str) -> list[tuple[int, Edit]]:
+        """Their lines in place of line `k` of the slot, or after it. `following` indents the next line."""
+        line, indent = slot[k], indent_of(slot[k])
+        fitting = [each for each in self._indents.values() if len(following) <= len(each) <= len(indent)]
+        changes: list[tuple[int, Slot]] = [(1, (indent + new,)) for new in self._in_place_of(line.lstrip())]
+        for each in filter(None, [following] if line.endswith(":") else fitting):
+            changes += [(2, (line, each + new)) for new in self._additions]
+        return [
+            (tier, {at: (*slot[:k], *new, *slot[k + 1 :])})
+            for tier, new in changes
+            if not self._cuts_short(at, new[-1])
+        ]
 
     def _cuts_short(self, at: int, new: str) -> bool:
         """Whether `new` returns a whole calculation from inside a loop or a branch."""
@@ -152,21 +171,6 @@ class Borrowing:
             and "return" not in self._listing.program[at][0]
             and bool(_RETURNS_CALCULATION.match(new))
         )
-
-    def _edits(self, program: Program, tier: int) -> Iterator[Edit]:
-        yield from (edit for edit in self._borrowed if (0 if len(edit) == 1 else 2) == tier)
-        if tier == 0:
-            return
-        lines = list(lines_of(program))
-        for position, (at, k, line) in enumerate(lines):
-            indent, slot = indent_of(line), program[at]
-            for new in self._in_place_of(line.lstrip()) if tier == 1 else ():
-                yield {at: (*slot[:k], indent + new, *slot[k + 1 :])}
-            following = indent_of(lines[position + 1][2]) if position + 1 < len(lines) else ""
-            fitting = [each for each in self._indents.values() if len(following) <= len(each) <= len(indent)]
-            for each in filter(None, [following] if line.endswith(":") else fitting) if tier == 2 else ():
-                for new in self._additions:
-                    yield {at: (*slot[: k + 1], each + new, *slot[k + 1 :])}
 
     @cached_property
     def _usable(self) -> list[str]:
@@ -200,6 +204,17 @@ class Borrowing:
                 yield theirs
             if start and other and (start == "for ") == (other == "for "):
                 yield start + value
+        if start in ("if ", "elif ", "while "):
+            for part in self._conditions:
+                yield from (f"{text[:-1]} {word} {part}:" for word in ("and", "or"))
+                yield f"{start}{part} and {text.removeprefix(start)}"
+
+    @cached_property
+    def _conditions(self) -> list[str]:
+        """The commonest parts of the right answers' `and` and `or`."""
+        parts = (each for node in self._nodes if isinstance(node, ast.BoolOp) for each in node.values)
+        counts = Counter(text for text in map(ast.unparse, parts) if "__" not in text)
+        return [text for text, _count in counts.most_common(MAX_CONDITIONS)]
 
     def replacements(self) -> Iterator[Program]:
         """The last resort, for a function so short that all of its lines can be named: another body."""
@@ -213,7 +228,8 @@ class Borrowing:
         """Whether it brings in only a few lines, each short or like those that it replaces."""
         old = " ".join(self._listing.program[at][0] for at in edit)
         new = [line for slot in edit.values() for line in slot if line not in old]
-        return len(new) <= MAX_ADDED and all(_is_like(old, line) for line in new)
+        is_cut_short = any(self._cuts_short(at, line) for at, slot in edit.items() for line in slot)
+        return len(new) <= MAX_ADDED and all(_is_like(old, line) for line in new) and not is_cut_short
 
     @cached_property
     def terms(self) -> tuple[str, ...]:
@@ -229,14 +245,18 @@ class Borrowing:
         numbers = Counter(str(x) for x in values if isinstance(x, int | float) and x not in (0, 1, 2))
         return *short[:MAX_TERMS], *own_steps, *(text for text, _count in numbers.most_common(MAX_NUMBERS))
 
-    def is_foreign(self, word: str) -> bool:
-        """Whether it is a function, number or operator that no right answer uses, such as `log10`."""
-        return word not in self._vocabulary
+    def oddity(self, line: str) -> int:
+        """How many of its runs of one to three words are in no right answer, such as `log10` or `< x [`."""
+        return len(self._runs(line) - self._usual)
+
+    def _runs(self, line: str) -> set[tuple[str, ...]]:
+        words = ["$" if word in self._own.variables or word.endswith("__") else word for word in tokens(line)]
+        ends = ["", *words, ""]
+        return {*zip(words), *pairwise(ends), *zip(ends, words, ends[2:], strict=False)}
 
     @cached_property
-    def _vocabulary(self) -> set[str]:
-        theirs = (word for answer in self._answers for _depth, text in answer for word in tokens(text))
-        return {*theirs, *self._own.parameters, *self._own.variables, *kwlist, *COMMON.split()}
+    def _usual(self) -> set[tuple[str, ...]]:
+        return {run for answer in self._answers for _depth, text in answer for run in self._runs(text)}
 
     @cached_property
     def _formulas(self) -> list[str]:

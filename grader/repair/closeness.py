@@ -1,14 +1,19 @@
 """How near wrong results are to the right ones, so that the search can mend one slip at a time."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from difflib import SequenceMatcher
 from math import log10
 from statistics import StatisticsError, correlation, fmean
+from typing import Any
 
-from grader.feedback.arrays import reals
+from grader.feedback.arrays import count, reals
 from grader.feedback.diagnosis import ExampleRun
+from grader.feedback.hints.similarity import Similarity, similarity
+from grader.feedback.observation import Example
+from grader.values.outcome import Outcome
 
-STAGES = {  # how far a run has come, by its fault
+STAGES = {  # how far a run has come, by its fault; an exception is 0
     "": 1.0,
     "changed": 0.95,
     "values": 0.4,
@@ -20,42 +25,66 @@ STAGES = {  # how far a run has come, by its fault
 SMALL_FACTORS = 2**4 * 3**2 * 5 * 7 * 11  # times a simple ratio such as 2/3, this gives a whole number
 ENTRIES = 8  # of each result that are compared
 
-
-def stage(fault: str) -> float:
-    """0 for an exception, and 1 for a right result."""
-    return STAGES.get(fault, 0.0)
+Pair = tuple[list[float], list[float]]
+"""The first numbers of a wrong result, and of the right one."""
 
 
-def closeness(runs: Sequence[ExampleRun], faults: Sequence[str], numeric: bool) -> float:
+@dataclass(frozen=True, slots=True)
+class Ending:
+    """What a run gave, beside the right result."""
+
+    fault: str  # as `ExampleRun.fault`; empty if the result is right
+    got: Outcome
+    gist: object = None  # equal for results that are alike
+    nearness: float = 0  # from 0, for an exception, to 1, for the right result
+    pair: Pair | None = None
+
+
+def ending(example: Example, got: Outcome) -> Ending:
+    run, most, right = ExampleRun(example, got), 10 * example.size + 100, example.reference
+    if count(got.value, most) > most:  # such as a list that holds itself, which no comparison survives
+        return Ending("Runaway", got)
+    try:
+        fault = run.fault
+        if not fault and example.draws:
+            fault = "values" * (similarity(got, right, example.tolerance, True) < Similarity.SAME)
+        nearness = STAGES.get(fault, 0)
+        if fault not in ("values", "shape"):
+            return Ending(fault, got, fault, nearness)
+        nearness += 0.3 * _overlap(got.value, right.value)
+        mine, theirs = reals(got.value), reals(right.value)
+        if mine is None or theirs is None or not mine.size == theirs.size > 0:
+            return Ending(
+                fault, got.value, repr(got.value)[:200] if mine is None else mine.tobytes(), nearness
+            )
+    except Exception:  # changed code can return anything
+        return Ending("error", got)
+    pair = mine.ravel()[:ENTRIES].tolist(), theirs.ravel()[:ENTRIES].tolist()
+    gist = fault, f"{mine.sum():.9g}", *(f"{x:.9g}" for x in pair[0])
+    return Ending(fault, got, gist, nearness, pair)
+
+
+def closeness(endings: Sequence[Ending], numeric: bool) -> float:
     """From 0 to 1: how far the runs came, and for wrong values, how like the right ones they are."""
-    score = fmean(map(stage, faults))
-    wrong = [run for run, fault in zip(runs, faults, strict=True) if fault in ("values", "shape")]
-    if not numeric:
-        return score + 0.3 * sum(map(_overlap, wrong)) / len(runs)
-    pairs = []
-    for run in wrong:
-        got, want = reals(run.got.value), reals(run.example.reference.value)
-        if got is not None and want is not None and got.size == want.size > 0:
-            pairs.append((got.ravel()[:ENTRIES].tolist(), want.ravel()[:ENTRIES].tolist()))
-    return score + 0.5 * _related(pairs) * len(pairs) / len(runs) if pairs else score
+    pairs = [each.pair for each in endings if numeric and each.pair]
+    return (sum(each.nearness for each in endings) + 0.5 * _related(pairs) * len(pairs)) / len(endings)
 
 
-def _overlap(run: ExampleRun) -> float:
+def _overlap(got: Any, want: Any) -> float:
     """The share of their items that two sequences have in the same order."""
-    got, want = run.got.value, run.example.reference.value
     if not (isinstance(got, list | tuple | str) and isinstance(want, list | tuple | str)):
         return 0.0
     return SequenceMatcher(None, [*map(repr, got[:20])], [*map(repr, want[:20])]).ratio()
 
 
-def _related(pairs: list[tuple[list[float], list[float]]]) -> float:
+def _related(pairs: list[Pair]) -> float:
     """Near 1 where one more slip would explain the rest: a small factor, a scale, or a few wrong entries."""
     entries = [(g, w) for got, want in pairs for g, w in zip(got, want, strict=True) if w and abs(g) < 1e100]
     if not entries:
         return 0.0
     ratios = [abs(g / w) * SMALL_FACTORS for g, w in entries]
-    simple = fmean(100 < ratio < 1e7 and abs(ratio - round(ratio)) < 1e-4 for ratio in ratios)
-    near = fmean(1 - abs(g - w) / (abs(g) + abs(w)) for g, w in entries)
+    simple = fmean([100 < ratio < 1e7 and abs(ratio - round(ratio)) < 1e-4 for ratio in ratios])
+    near = fmean([1 - abs(g - w) / (abs(g) + abs(w)) for g, w in entries])
     series = [pair for pair in pairs if len(pair[0]) > 2] or [
         ([g for g, _w in entries], [w for _g, w in entries])
     ]

@@ -25,10 +25,9 @@ OPTIONS = {  # keyword arguments that are often forgotten, by the function's nam
     "zeros|array": "dtype=float",
     "sort": "reverse=True",
 }
+COPYING = {"sort": "sorted($)", "reverse": "$[::-1]"}  # for methods that work in place, and give None
 # Steps that may be missing round a value, which `$` stands for: in any exercise, and in a numeric one.
-ANY_VALUE = (
-    "$ + 1|$ - 1|len($)|list($)|[$]|($,)|$[::-1]|$[0]|$[1]|$[-1]|$[:-1]|$[1:]|$.copy()|range($)|range(len($))"
-)
+ANY_VALUE = "$ + 1|$ - 1|len($)|list($)|[$]|($,)|$[::-1]|$[0]|$[1]|$[-1]|$[:-1]|$[1:]|$.copy()|sorted($)|range($)|range(len($))"
 NUMBERS = (
     "-$|$ ** 2|$ / 2|2 * $|1 - $|1 / $|abs($)|np.sqrt($)|np.log($)|np.exp($)|np.sum($)|$.T|$[:, None]"
     "|np.ravel($)|np.array($, float)|$ / np.sum($)|$ - np.max($)|$ + 1|$ - 1"
@@ -130,7 +129,8 @@ def _others(op: ast.AST) -> list[str]:
 def meant_by(undefined: str, scope: Scope) -> list[str]:
     """What a name that does not exist may stand for."""
     known = [*scope.variables, *" ".join(CONFUSED).split(), "len", "range", "True", "False"]
-    return [*get_close_matches(undefined, known), *scope.variables, *[f"np.{undefined}"] * scope.numeric]
+    other = f"np.{undefined}" if scope.numeric else repr(undefined)
+    return [*get_close_matches(undefined, known), *scope.variables, other]
 
 
 def confused_with(function: str, scope: Scope) -> list[str]:
@@ -196,6 +196,8 @@ def _calls(call: ast.Call, scope: Scope) -> Iterator[ast.AST]:
     yield from args[:1]
     if isinstance(function, ast.Attribute) and _text(function.value) not in ("np", "math"):
         yield function.value
+        if function.attr in COPYING:
+            yield ast.Name(COPYING[function.attr].replace("$", _operand(function.value)))
     for at in range(len(args)):
         yield ast.Call(function, args[:at] + args[at + 1 :], keywords)
         yield ast.Call(function, [*args[:at], *args[at : at + 2][::-1], *args[at + 2 :]], keywords)
@@ -205,9 +207,10 @@ def _calls(call: ast.Call, scope: Scope) -> Iterator[ast.AST]:
         yield ast.Subscript(function, args[0])
     if len(args) == 1 and _text(function) in ("abs", "np.abs"):
         yield ast.BinOp(args[0], ast.Pow(), ast.Constant(2))
-    if len(args) == 1 and _text(function) == "range":  # the loop runs over the wrong part, or the wrong list
+    if _text(function) == "range":  # the loop runs over the wrong part, or the wrong list
+        yield from (ast.Name(name) for name in scope.parameters if name not in scope.numbers)
         for size in (ast.Name(f"len({name})") for name in scope.parameters if name not in scope.numbers):
-            yield from (ast.Call(function, [size], []), ast.Call(function, [*args, size], []))
+            yield from (ast.Call(function, [size], []), ast.Call(function, [*args[:1], size], []))
     for pattern, options in OPTIONS.items():
         for option in options.split("|") if re.search(pattern, _text(function)) else ():
             yield ast.Call(function, [*args, ast.Name(option)], keywords)
@@ -248,5 +251,6 @@ def _replacements(node: ast.AST, parent: ast.AST | None, scope: Scope) -> Iterat
         forms += [term for term in scope.terms if "$" in term]
     forms += [f"{name}[$]" for name in scope.parameters] * is_whole  # a position in place of its item
     for form in forms:
-        tier = 2 if not is_whole else 1 if scope.unused.isdisjoint(tokens(form)) else 0
+        is_unlikely = not is_whole or not (scope.numeric or is_returned)
+        tier = 2 if is_unlikely else 1 if scope.unused.isdisjoint(tokens(form)) else 0
         yield tier, form.replace("($)", f"({text})").replace("$", _operand(node))

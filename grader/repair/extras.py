@@ -23,17 +23,16 @@ def extra_examples(screen: Screen, right_answers: Sequence[str]) -> list[Example
     first, *others = (screen.load(Listing(answer).program) for answer in right_answers[:WITNESSES])
     found = []
     for call in _calls([example.call for example in screen.examples if not example.reference.error]):
-        roomy = Outcome([0] * 100)  # the screen takes a result far larger than the expected one for a runaway
-        got = first(Example(call, roomy, None)).run.got if first else None
-        if got and not got.error:
-            example = Example(call, got, None)
-            found += [example] * all(run and not run(example).fault for run in others)
+        ending = first(Example(call, Outcome(), None)).ending if first else None
+        if ending and ending.nearness:
+            example = Example(call, ending.got, None)
+            found += [example] * all(run and not run(example).ending.fault for run in others)
     return found
 
 
 def holds_up(screen: Screen, program: Program, examples: Sequence[Example]) -> bool:
     run = screen.load(program)
-    return run is not None and sum(bool(run(each).fault) for each in examples) <= TOLERATED * len(examples)
+    return not run or sum(bool(run(each).ending.fault) for each in examples) <= TOLERATED * len(examples)
 
 
 def _calls(calls: list[Call]) -> Iterator[Call]:
@@ -44,12 +43,14 @@ def _calls(calls: list[Call]) -> Iterator[Call]:
 
 
 def _varied(given: tuple[Any, ...], random: Random) -> Any:
-    """One of the values. A list is shuffled, unless all of them are sorted, and may lose an item."""
+    """One of the values, changed a little. Items are shuffled, unless all the values are sorted."""
     value = random.choice(given)
-    if type(value) not in (list, tuple) or not 1 < len(value) < 30:
+    if all(type(each) is int for each in given):
+        return max(min(given), min(value + random.choice((-1, 0, 0, 1)), max(given)))
+    if type(value) not in (list, tuple, str) or not 1 < len(value) < 30:
         return value
     items = random.sample(value, len(value) - random.randrange(2))
     with suppress(TypeError, ValueError):
         if all(list(each) == sorted(each) for each in given):
             items.sort()
-    return type(value)(items)
+    return "".join(items) if type(value) is str else type(value)(items)

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from itertools import takewhile
 
 from grader.repair.edits import confused_with, meant_by
@@ -10,26 +10,28 @@ from grader.repair.listing import Edit, Program, indent_of, lines_of, tokens
 from grader.repair.scope import Scope
 
 ALIASES = {"np": "numpy", "pd": "pandas"}
+EMPTY = ("0", "[]")  # what a variable may start as
 
 
 Lines = list[tuple[int, int, str]]
 """As `lines_of` gives them. A `position` is an index into these."""
 
 
-def moves(program: Program, scope: Scope, guards: Collection[str]) -> Iterator[tuple[int, Edit]]:
-    """Each with its tier. `guards` are statements that answer a special case, such as an empty list."""
+def moves(program: Program, scope: Scope) -> Iterator[tuple[int, Edit]]:
+    """Each with its tier."""
     lines = list(lines_of(program))
     yield from ((0, edit) for edit in _throughout(program, scope))
     yield from ((0, edit) for edit in _with_unused(lines, program, scope))
     for position, (at, _k, line) in enumerate(lines):
         if not indent_of(line):
-            yield from _additions(program, lines, position, scope, guards)
+            yield from _additions(program, lines, position, scope)
         elif len(program[at]) == 1:
             yield 0, dict.fromkeys(_block(lines, position), ())
             yield from ((0, {at: (indent_of(line) + text,)}) for text in _other_keywords(line.lstrip()))
             yield from ((0, edit) for edit in _indented(program, lines, position))
             yield from ((0, edit) for edit in _repeated_in_loops(program, lines, position))
             yield from ((1, edit) for edit in _reordered(program, lines, position))
+            yield from _loop_controls(program, lines, position, scope)
 
 
 def _other_keywords(text: str) -> Iterator[str]:
@@ -39,6 +41,16 @@ def _other_keywords(text: str) -> Iterator[str]:
             yield new + text.removeprefix(old)
     if text.startswith("elif ") and text.endswith(":"):
         yield "else:"
+
+
+def _loop_controls(program: Program, lines: Lines, position: int, scope: Scope) -> Iterator[tuple[int, Edit]]:
+    """A `while` whose counter never moves, or a branch after which the loop should not go on as it does."""
+    line, block = lines[position][2], _block(lines, position)
+    last, word = block[-1], tokens(line)[0]
+    if len(block) > 1 and word in ("while", "if", "elif", "else"):
+        counters = [f"{name} {sign}= 1" for name in scope.variables if name in tokens(line) for sign in "+-"]
+        for text in counters if word == "while" else ("break", "continue"):
+            yield 1, {last: (*program[last], indent_of(lines[position + 1][2]) + text)}
 
 
 def _indented(program: Program, lines: Lines, position: int) -> Iterator[Edit]:
@@ -76,6 +88,9 @@ def _reordered(program: Program, lines: Lines, position: int) -> Iterator[Edit]:
             }
             if not each.endswith(":"):
                 yield {at: (each, line), after: ()}
+            first, second = ([side.strip() for side in text.split("=")] for text in (line, each))
+            if len(first) == 2 and first == second[::-1]:  # a swap that loses one of its values
+                yield {at: (f"{indent_of(line)}{', '.join(first)} = {', '.join(second)}",), after: ()}
     header, _k, each = lines[position - 1]
     if len(block) == 1 and position > 1 and each.endswith(":"):
         yield {header: (indent_of(each) + line.lstrip(), *program[header]), at: ()}
@@ -118,9 +133,7 @@ def _block(lines: Lines, position: int) -> list[int]:
     return [at for at, _k, _line in lines[position:end]]
 
 
-def _additions(
-    program: Program, lines: Lines, position: int, scope: Scope, guards: Collection[str]
-) -> Iterator[tuple[int, Edit]]:
+def _additions(program: Program, lines: Lines, position: int, scope: Scope) -> Iterator[tuple[int, Edit]]:
     """What a function may lack at its start or at its end."""
     block = _block(lines, position)
     if len(block) < 2:
@@ -129,10 +142,13 @@ def _additions(
     starts = [f"import {ALIASES[name]} as {name}" for name in sorted(scope.undefined & ALIASES.keys())]
     starts += [f"import {name}" for name in sorted(scope.undefined & sys.stdlib_module_names)]
     copy = "np.array({}, float)" if scope.numeric else "list({})"
-    starts += [*guards, *(f"{name} = {copy.format(name)}" for name in scope.parameters)]
-    unset = [*scope.variables[len(scope.parameters) :], *sorted(scope.undefined)]
-    starts += [f"{name} = {value}" for name in unset for value in ("0", "[]")]
+    starts += [*scope.guards, *(f"{name} = {value}" for name in sorted(scope.undefined) for value in EMPTY)]
+    others = [f"{name} = {copy.format(name)}" for name in scope.parameters]
+    others += [f"{name} = {value}" for name in scope.variables[len(scope.parameters) :] for value in EMPTY]
     results = [*scope.variables, *(f"len({name})" for name in scope.parameters)]
+    inner = (re.match(r"\s+def (\w+\(.*\)):", line) for _at, _k, line in lines)
+    results += [found[1] for found in inner if found]  # a helper that is never called
     if "return" not in program[last][-1] or indent_of(program[last][-1]) != indent:
         yield from ((0, {last: (*program[last], f"{indent}return {result}")}) for result in results)
-    yield from ((1, {first: (*program[first], indent + start)}) for start in starts)
+    for tier, texts in enumerate((starts, others)):
+        yield from ((tier, {first: (*program[first], indent + text)}) for text in texts)

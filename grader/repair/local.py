@@ -17,8 +17,9 @@ from grader.feedback.display import is_frame
 from grader.feedback.observation import KnownAnswers
 from grader.repair.advice import faulty_lines
 from grader.repair.listing import Listing, tokens
+from grader.repair.ranking import Guidance
 from grader.repair.screen import Screen
-from grader.repair.search import BUDGET, Guidance, Search
+from grader.repair.search import BUDGET, Search
 from grader.repair.trace import trace
 from grader.results import ExerciseResult, Place
 

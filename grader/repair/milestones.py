@@ -30,7 +30,7 @@ class Milestones:
     def credit(self, execution: Execution) -> float:
         """A loop leaves a variable with its last value, so an array is judged by its last entry too."""
         own = {number for value in execution.variables.values() for number in _numbers(value, 1)}
-        return WORTH * min(MOST, len(own & self._on_the_way(execution.run.example)))
+        return WORTH * min(MOST, len(own & self._on_the_way(execution.example)))
 
     def _work_out(self, example: Example) -> set[str]:
         found: set[str] = set()

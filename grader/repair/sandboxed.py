@@ -1,6 +1,8 @@
 """The part of the search that runs in the sandbox, beside the student's code."""
 
+import warnings
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import chain
 from typing import Any
@@ -13,13 +15,13 @@ from grader.repair.borrowing import Borrowing
 from grader.repair.extras import extra_examples, holds_up
 from grader.repair.listing import Listing, Program
 from grader.repair.milestones import Milestones
+from grader.repair.ranking import Guidance
 from grader.repair.screen import Screen
-from grader.repair.search import BUDGET, Guidance, Search
+from grader.repair.search import BUDGET, Search
 from grader.repair.trace import trace
 from grader.values.close import Close
 from grader.values.outcome import Outcome
 
-NUMERIC_BUDGET = 3_000_000  # a formula's slips hide each other, so more pairs of edits must be tried
 VARIABLE_BUDGET = 200_000  # with one value to match, a longer search finds mostly coincidences
 SOURCE = f"from {__name__} import serve as _serve; _serve(globals())"
 
@@ -38,13 +40,13 @@ def repairs(
 ) -> tuple[Search, Iterator[Program]]:
     """The search, and the programs that it finds."""
     borrowing = Borrowing(listing, right_answers)
+    for answer in right_answers[:1]:
+        screen.allow_for(Listing(answer).program)
+    guidance = Guidance(borrowing.edits, oddity=borrowing.oddity)
     if screen.numeric:
-        credit = Milestones(screen, right_answers).credit
-        guidance = Guidance(borrowing.edits, borrowing.terms, credit, borrowing.is_foreign)
-        is_variable = all(example.call.args is None for example in screen.examples)
-        search = Search(listing, screen, VARIABLE_BUDGET if is_variable else NUMERIC_BUDGET, guidance)
-    else:
-        search = Search(listing, screen, BUDGET, Guidance(borrowing.edits))
+        guidance = replace(guidance, terms=borrowing.terms, credit=Milestones(screen, right_answers).credit)
+    is_variable = screen.numeric and all(example.call.args is None for example in screen.examples)
+    search = Search(listing, screen, VARIABLE_BUDGET if is_variable else BUDGET, guidance)
     found = chain(search.repairs(), filter(search.passes, borrowing.replacements()))
     if screen.numeric or not right_answers:  # floats do not come out right by luck
         return search, found
@@ -64,6 +66,7 @@ def serve(names: dict[str, Any]) -> None:
     ) -> bool:
         """Whether the examples show the fault. `lent` is the reference's code for helpers that failed."""
         nonlocal found
+        warnings.simplefilter("ignore")
         np.seterr(all="ignore")
         names.setdefault("np", np)
         exec("\n".join(lent), names)

@@ -3,6 +3,7 @@
 import ast
 import builtins
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import permutations
 
@@ -11,7 +12,7 @@ from grader.repair.listing import Listing
 from grader.repair.screen import Screen
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Scope:
     parameters: tuple[str, ...]
     variables: tuple[str, ...]  # the parameters too
@@ -22,6 +23,7 @@ class Scope:
     entries: tuple[str, ...] = ()  # such as `X[i, j]`: each array parameter, indexed by the loops' counters
     terms: tuple[str, ...] = ()  # short expressions from right answers; in some, `$` stands for any value
     constants: tuple[str, ...] = ()  # numbers from right answers, such as 0.5
+    guards: tuple[str, ...] = ()  # statements that give the right result for an empty argument
     numeric: bool = False  # as `Screen.numeric`
 
 
@@ -54,8 +56,17 @@ def scope_of(listing: Listing, screen: Screen, terms: tuple[str, ...]) -> Scope:
         ),
         terms=tuple(term for term in terms if not _is_number(term)),
         constants=tuple(filter(_is_number, terms)),
+        guards=tuple(dict.fromkeys(_guards(screen, parameters))),
         numeric=screen.numeric,
     )
+
+
+def _guards(screen: Screen, parameters: Iterable[str]) -> Iterator[str]:
+    for example in screen.examples:
+        right = repr(example.reference.value)
+        for name, value in zip(parameters, example.call.args or (), strict=False):
+            if isinstance(value, list | tuple | str | dict | int) and not value and len(right) < 6:
+                yield f"if not {name}: return {right}"
 
 
 def _is_number(term: str) -> bool:

@@ -3,47 +3,67 @@
 Every run is bounded by a count of lines executed, so the outcome does not depend on the machine's load.
 """
 
+import pickle
+import re
 import sys
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, partial
 from types import FrameType
 from typing import Any
 
 import numpy as np
 
 from grader.feedback.arrays import count, reals, whole
-from grader.feedback.diagnosis import ExampleRun
-from grader.feedback.hints.similarity import Similarity, similarity
 from grader.feedback.observation import Example
+from grader.repair.closeness import Ending, ending
 from grader.repair.listing import Program
 from grader.values.calling import attempt
 from grader.values.outcome import Outcome, Raised
 
 FILENAME = "<repair>"
-STEPS_PER_RUN = 20  # work is counted in steps; one takes about as long as executing a line
-STEPS_PER_CALL = 2
-STEPS_PER_COMPILED_LINE = 25
-MAX_STEPS = 200_000  # in one run
+STEPS_PER_RUN = 30  # work is counted in steps; one takes about as long as executing a line
+STEPS_PER_CALL = 4
+STEPS_PER_COMPILED_LINE = 30
+STEPS_PER_COMPARISON = 150
+MAX_STEPS = 100_000  # in one run
 MAX_INT_BYTES = 500  # a variable that is larger than these keeps doubling, and would soon fill the memory
 MAX_SEQUENCE_BYTES = 50_000  # and 8 more for each step that the run may take
-RUNAWAY = Outcome(error=Raised(("Runaway",), ""))
+MAX_POWER_BITS = 100_000
 
 
 class Runaway(BaseException):
-    """The code has run too many lines, or a variable keeps doubling."""
+    """The code has run too many lines, or is making a value too large to hold."""
 
 
-@dataclass
+class _Exponent(int):
+    """A huge power takes minutes within a single line, so `a ** b` is run as `a ** _exponent ** b`."""
+
+    def __pow__(self, exponent: Any) -> Any:  # type: ignore[override]
+        return _Exponent(exponent) if type(exponent) is int else exponent
+
+    def __rpow__(self, base: Any) -> Any:  # type: ignore[override]
+        if type(base) is int and (base.bit_length() - 1) * self > MAX_POWER_BITS:
+            raise Runaway
+        return base ** int(self)
+
+
+@dataclass(slots=True)
 class Execution:
     """One program on one example."""
 
-    run: ExampleRun
-    fault: str  # as `ExampleRun.fault`; empty if the result is right
-    rows: set[int]  # those that ran, counted from 1
+    example: Example
+    ending: Ending
+    rows: list[int]  # in the order in which they ran, counted from 1
     variables: Mapping[str, Any]  # the function's own, as it left them
+
+    @property
+    def has_crashed(self) -> bool:
+        return self.ending.fault.endswith("Error")
+
+
+Run = Callable[[Example], Execution]
 
 
 class Screen:
@@ -61,6 +81,8 @@ class Screen:
         self._watch = watch
         self.names, self.examples, self._mutates = names, list(examples), mutates
         self.steps = 0  # all the work so far
+        self._limits: dict[Example, int] = {}
+        self._endings: dict[object, Ending] = {}  # most edits lead to one of a few results
 
     @cached_property
     def numeric(self) -> bool:
@@ -71,29 +93,38 @@ class Screen:
             array is not None and not whole(array) for array in arrays
         )
 
-    def load(self, program: Program) -> Callable[[Example], Execution] | None:
+    def allow_for(self, right: Program) -> None:
+        """Let every run take a few times as many steps as this right answer, which may be recursive."""
+        if run := self.load(right):
+            for example in self.examples:
+                usual, self._limits[example] = self._limit(example), MAX_STEPS
+                self._limits[example] = min(MAX_STEPS, max(usual, 3 * len(run(example).rows)))
+
+    def load(self, program: Program) -> Run | None:
         """What runs `program` on an example; None if it is not valid Python."""
         lines = [line for slot in program for line in slot]
         self.steps += STEPS_PER_COMPILED_LINE * len(lines)
         source = "\n".join(lines).replace("except:", "except Exception:")  # which lets `Runaway` through
+        if "**" in source:
+            source = re.sub(r"(?<=[\w)\]]) *\*\*(?!=| *2\b)", " ** _exponent **", source)
+            source = re.sub(r"\*\*=(.+)", r"**= _exponent ** (\1)", source)
         try:
-            with warnings.catch_warnings(action="ignore"):
-                code = compile(source, FILENAME, "exec")
+            code = compile(source, FILENAME, "exec")
         except (SyntaxError, ValueError):
             return None
-        names = {"np": np, **self.names}
+        names = {"np": np, "_exponent": _Exponent(), **self.names}
 
         def answer(example: Example, /, *args: Any, **kwargs: Any) -> Any:
             exec(code, names)
             value = names[example.call.name]
             return value if example.call.args is None else value(*args, **kwargs)
 
-        return lambda example: self._execute(answer, example)
+        return partial(self._execute, answer)
 
     def _execute(self, answer: Callable[..., Any], example: Example) -> Execution:
-        rows, steps, limit = set(), 0, _limit(example)
+        rows: list[int] = []
         variables: dict[str, Any] = {}
-        module = self.names.get("__name__")
+        steps, limit, module, watch = 0, self._limit(example), self.names.get("__name__"), self._watch
 
         def on_call(frame: FrameType, _event: str, _value: Any) -> Any:
             """The notebook's other functions are bounded too. A library's calls only count as work."""
@@ -104,64 +135,68 @@ class Screen:
             nonlocal steps
             steps += 1
             if frame.f_code.co_filename == FILENAME:
-                rows.add(frame.f_lineno)
-                if self._watch and frame.f_lineno:
-                    self._watch(frame, steps)
+                rows.append(frame.f_lineno)
+                if watch and frame.f_lineno:
+                    watch(frame, steps)
                 if event == "return" and frame.f_code.co_name == example.call.name:
                     variables.update(frame.f_locals)
             if not steps % 16 and (steps > limit or _is_swollen(frame, limit)):
                 raise Runaway
             return on_line
 
+        def traced(*args: Any, **kwargs: Any) -> Any:
+            earlier = sys.gettrace()
+            sys.settrace(on_call)
+            try:
+                return answer(example, *args, **kwargs)
+            finally:
+                sys.settrace(earlier)
+
         args, kwargs = _copied(example.call.args or ()), _copied(example.call.kwargs)
-        earlier = sys.gettrace()
-        sys.settrace(on_call)
         try:
             if self._mutates:  # it is quicker when `attempt` has no arguments to watch for changes
-                got = attempt(lambda: answer(example, *args, **kwargs), (), {})
+                got = attempt(partial(traced, *args, **kwargs), (), {}, _kind_of)
             else:
-                got = attempt(lambda *a, **k: answer(example, *a, **k), args, kwargs)
-        except Runaway:
-            got = RUNAWAY
-        finally:
-            sys.settrace(earlier)
-        self.steps += STEPS_PER_RUN + steps * (1 + example.size // 300)
-        most = 10 * example.size + 100
-        if count(got.value, most) > most:  # such as a list that holds itself, which no comparison survives
-            got = RUNAWAY
-        run = ExampleRun(example, got)
+                got = attempt(traced, args, kwargs, _kind_of)
+        except Runaway as error:
+            got = Outcome(error=_kind_of(error))
+        self.steps += STEPS_PER_RUN + steps * (1 + self.numeric * example.size // 300)
+        return Execution(example, self._ending(example, got), rows, variables)
+
+    def _ending(self, example: Example, got: Outcome) -> Ending:
         try:
-            fault = run.fault
-            if not fault and example.draws:
-                fault = "values" * (
-                    similarity(got, example.reference, run.example.tolerance, True) < Similarity.SAME
-                )
+            key = example, pickle.dumps(got.value), got.error, got.changed, got.value is None and got.printed
         except Exception:  # changed code can return anything
-            fault = "error"
-        return Execution(run, fault, rows, variables)
+            return ending(example, got)
+        if key not in self._endings:
+            self.steps += STEPS_PER_COMPARISON + len(key[1]) // 20
+            self._endings[key] = ending(example, got)
+        return self._endings[key]
+
+    def _limit(self, example: Example) -> int:
+        """The steps that a run may take: two nested loops over the data, or one that an argument repeats."""
+        if example not in self._limits:
+            values = list(example.call.arguments.values())
+            repeats = max([0, *(value for value in values if type(value) is int and value < MAX_STEPS // 10)])
+            size = 2 + sum(len(value) if type(value) is str else count(value) for value in values)
+            self._limits[example] = min(MAX_STEPS, 100 + 3 * size**2 + 4 * size * repeats)
+        return self._limits[example]
+
+
+def _kind_of(error: BaseException) -> Raised:
+    return Raised(tuple(kind.__name__ for kind in type(error).__mro__), "")
 
 
 def _copied(value: Any) -> Any:
     """`deepcopy`, quicker for the commonest arguments."""
-    if type(value) in (int, float, str):
-        return value
     if type(value) in (list, tuple):
-        return type(value)(map(_copied, value))
-    return value.copy() if type(value) is np.ndarray else deepcopy(value)
+        return type(value)([item if type(item) in (int, float, str) else _copied(item) for item in value])
+    return value.copy() if type(value) is np.ndarray or (type(value) is dict and not value) else deepcopy(value)
 
 
 def _is_swollen(frame: FrameType, limit: int) -> bool:
-    return any(
-        sys.getsizeof(value) > (MAX_INT_BYTES if type(value) is int else MAX_SEQUENCE_BYTES + 8 * limit)
-        for value in frame.f_locals.values()
-        if type(value) in (int, list, tuple, str)
-    )
-
-
-@lru_cache(maxsize=256)
-def _limit(example: Example) -> int:
-    """The steps that a run may take: two nested loops over the data, or one that an argument repeats."""
-    values = list(example.call.arguments.values())
-    repeats = max((value for value in values if type(value) is int), default=0)
-    size = count(values) + 2
-    return min(MAX_STEPS, 100 + 4 * size**2 + 4 * size * max(repeats, 0))
+    for value in frame.f_locals.values():
+        most = MAX_INT_BYTES if type(value) is int else MAX_SEQUENCE_BYTES + 8 * limit
+        if type(value) in (int, list, tuple, str) and value.__sizeof__() > most:
+            return True
+    return False

@@ -21,7 +21,7 @@ ALWAYS = """
     values/objects values/outcome values/record values/wire
     feedback/* feedback/case/* feedback/hints/*
     repair/advice repair/closeness repair/edits repair/layout repair/listing repair/local repair/screen
-    repair/scope repair/search repair/trace
+    repair/ranking repair/scope repair/search repair/trace
     selfcheck/live selfcheck/notebook selfcheck/pending selfcheck/recording selfcheck/replay
     selfcheck/saved selfcheck/show selfcheck/submit selfcheck/unpack
 """

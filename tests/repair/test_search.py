@@ -141,7 +141,7 @@ def test_a_right_answer_is_not_returned_from_inside_the_students_loop():
 
 def test_no_edit_assigns_to_a_library():
     listing, scope = Listing(SPREAD), Scope(("xs", "scale"), ("xs", "scale", "mean", "total"), numeric=True)
-    edits = [edit for _tier, edit in moves(listing.program, scope, [])]
+    edits = [edit for _tier, edit in moves(listing.program, scope)]
     lines = [line.strip() for edit in edits for slot in edit.values() for line in slot]
     assert lines and not [line for line in lines if line.startswith("np.")]
 
@@ -174,12 +174,20 @@ def test_a_right_answer_is_not_smuggled_in_past_the_students_code():
 
 
 @pytest.mark.parametrize(
-    "body", ["pass", "seq = [*seq, *seq, 1]", "x = x * x + 2", "try: x += 1\n        except: pass"]
+    "body",
+    [
+        "pass",
+        "seq = [*seq, *seq, 1]",
+        "x = x * x + 2",
+        "x = x ** x",
+        "x **= 9",
+        "try: x += 1\n        except: pass",
+    ],
 )
 def test_endless_and_swelling_loops_are_cut_off_by_a_count(body):
     listing = Listing(f"def position(x, seq):\n    for n in range(10 ** 9):\n        {body}\n    return 0")
     screen = Screen({"__name__": "__main__"}, KNOWN["position"].examples, False)
-    assert screen.load(listing.program)(screen.examples[-1]).fault == "Runaway"
+    assert screen.load(listing.program)(screen.examples[-1]).ending.fault == "Runaway"
     assert screen.steps < 2000
 
 
