@@ -4,8 +4,8 @@
     edits, layout, borrowing
                 what to try: changes inside a statement, to whole statements, and from right answers
     screen      runs a changed program on the tests' calls, quickly and in this process
-    closeness, milestones
-                how near a program that still fails has come
+    ranking     puts those edits in order, likeliest first
+    closeness   how near a program that still fails has come
     search      edits the nearest programs further, until one passes
     advice, trace, summary
                 what students and staff are told

@@ -27,7 +27,10 @@ OPTIONS = {  # keyword arguments that are often forgotten, by the function's nam
 }
 COPYING = {"sort": "sorted($)", "reverse": "$[::-1]"}  # for methods that work in place, and give None
 # Steps that may be missing round a value, which `$` stands for: in any exercise, and in a numeric one.
-ANY_VALUE = "$ + 1|$ - 1|len($)|list($)|[$]|($,)|$[::-1]|$[0]|$[1]|$[-1]|$[:-1]|$[1:]|$.copy()|sorted($)|range($)|range(len($))"
+ANY_VALUE = (
+    "$ + 1|$ - 1|len($)|list($)|sorted($)|[$]|($,)|$[::-1]|$[0]|$[1]|$[-1]|$[:-1]|$[1:]|$.copy()|range($)"
+    "|range(len($))"
+)
 NUMBERS = (
     "-$|$ ** 2|$ / 2|2 * $|1 - $|1 / $|abs($)|np.sqrt($)|np.log($)|np.exp($)|np.sum($)|$.T|$[:, None]"
     "|np.ravel($)|np.array($, float)|$ / np.sum($)|$ - np.max($)|$ + 1|$ - 1"

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import chain
 from operator import itemgetter
+from typing import NamedTuple
 
 from grader.repair.edits import variants
 from grader.repair.layout import moves
@@ -18,6 +19,7 @@ from grader.repair.screen import Execution
 
 TIER_COSTS = (0.1, 0.18, 0.28)
 CUT_COST = 0.015  # of each word that an edit removes: cutting code often helps, but only by chance
+WORD_COST = 0.015  # of each new word after the second
 ODDITY_COST = 0.02  # of each run of words that no right answer has; removing one lowers the cost
 MOST_ODDITY = 5
 LINE_COST = 0.02  # of each further line that would be marked
@@ -31,18 +33,22 @@ class Guidance:
     edits: Callable[[Program], Iterable[tuple[int, Edit]]] = lambda _program: ()
     terms: tuple[str, ...] = ()  # as `Scope.terms`
     oddity: Callable[[str], int] = lambda _line: 0  # how much of a line is unlike every right answer
-    credit: Callable[[Execution], float] = lambda _execution: 0  # added to a program's closeness
+
+
+class Wording(NamedTuple):
+    words: tuple[str, ...]
+    distinct: frozenset[str]
+    oddity: int
 
 
 class Ranking:
     def __init__(self, listing: Listing, scope: Scope, guidance: Guidance) -> None:
         self._listing, self._scope, self._guidance = listing, scope, guidance
         self._measure, self._within = cache(self._measured), cache(self._edits_within)
-        self._oddity = cache(guidance.oddity)
         self._learnt: dict[object, float] = {}
 
     def learn(self, edit: Edit, cost: float) -> None:
-        """Add `cost` to this edit wherever it comes up again: what it did to one program, it may do to all."""
+        """Add `cost` to this edit wherever it comes up again: it may do the same to other programs."""
         self._learnt.setdefault(tuple(edit.items()), cost)
 
     def edits(
@@ -76,15 +82,17 @@ class Ranking:
         ]
 
     def _cost(self, program: Program, edit: Edit) -> float:
-        cut = oddity = 0
+        cut = oddity = size = 0
         for at, slot in edit.items():
-            (words, odd), (new_words, new_odd) = self._measure(program[at]), self._measure(slot)
-            cut, oddity = cut + words - new_words, oddity + new_odd - odd
+            old, new = self._measure(program[at]), self._measure(slot)
+            cut += len(old.words) - len(new.words)
+            oddity += new.oddity - old.oddity
+            size += len(new.distinct - old.distinct)
         if cut > 3 and oddity < 0:  # cutting odd code away does not make it more like a right answer
             oddity = min(0, oddity + 2 * cut)
         oddity = max(-MOST_ODDITY, min(oddity, MOST_ODDITY))
-        return CUT_COST * max(0, min(cut, 8)) + ODDITY_COST * oddity
+        return CUT_COST * max(0, min(cut, 8)) + ODDITY_COST * oddity + WORD_COST * max(0, min(size - 2, 8))
 
-    def _measured(self, slot: Slot) -> tuple[int, int]:
-        """Its count of words, and its oddity."""
-        return sum(map(len, map(tokens, slot))), sum(map(self._oddity, slot))
+    def _measured(self, slot: Slot) -> Wording:
+        words = sum(map(tokens, slot), ())
+        return Wording(words, frozenset(words), sum(map(self._guidance.oddity, slot)))

@@ -14,7 +14,6 @@ from grader.repair.advice import Trace
 from grader.repair.borrowing import Borrowing
 from grader.repair.extras import extra_examples, holds_up
 from grader.repair.listing import Listing, Program
-from grader.repair.milestones import Milestones
 from grader.repair.ranking import Guidance
 from grader.repair.screen import Screen
 from grader.repair.search import BUDGET, Search
@@ -40,11 +39,11 @@ def repairs(
 ) -> tuple[Search, Iterator[Program]]:
     """The search, and the programs that it finds."""
     borrowing = Borrowing(listing, right_answers)
-    for answer in right_answers[:1]:
+    for answer in right_answers[:1] if not screen.numeric else ():
         screen.allow_for(Listing(answer).program)
     guidance = Guidance(borrowing.edits, oddity=borrowing.oddity)
     if screen.numeric:
-        guidance = replace(guidance, terms=borrowing.terms, credit=Milestones(screen, right_answers).credit)
+        guidance = replace(guidance, terms=borrowing.terms)
     is_variable = screen.numeric and all(example.call.args is None for example in screen.examples)
     search = Search(listing, screen, VARIABLE_BUDGET if is_variable else BUDGET, guidance)
     found = chain(search.repairs(), filter(search.passes, borrowing.replacements()))

@@ -191,7 +191,9 @@ def _copied(value: Any) -> Any:
     """`deepcopy`, quicker for the commonest arguments."""
     if type(value) in (list, tuple):
         return type(value)([item if type(item) in (int, float, str) else _copied(item) for item in value])
-    return value.copy() if type(value) is np.ndarray or (type(value) is dict and not value) else deepcopy(value)
+    return (
+        value.copy() if type(value) is np.ndarray or (type(value) is dict and not value) else deepcopy(value)
+    )
 
 
 def _is_swollen(frame: FrameType, limit: int) -> bool:

@@ -10,8 +10,19 @@ import numpy as np
 
 from grader.feedback.arrays import count
 from grader.feedback.observation import Example
+from grader.repair.advice import is_rewritten
 from grader.repair.closeness import STAGES, closeness
-from grader.repair.listing import MAX_LINES, Edit, Listing, Program, Slot, edited, indent_of, lines_run, tokens
+from grader.repair.listing import (
+    MAX_LINES,
+    Edit,
+    Listing,
+    Program,
+    Slot,
+    edited,
+    indent_of,
+    lines_run,
+    tokens,
+)
 from grader.repair.ranking import Guidance, Ranking
 from grader.repair.scope import scope_of
 from grader.repair.screen import Execution, Run, Screen
@@ -76,6 +87,8 @@ class Search:
         for program in self._passing():
             if program and (idle := self._idle(program)):
                 waiting += filter(self._is_small, [edited(program, idle)])
+            elif program and is_rewritten(self.listing, program):
+                waiting.append(program)
             elif program:
                 yield program
             if waiting and self.screen.steps > self._budget * PATIENCE:
@@ -117,7 +130,7 @@ class Search:
         for caution in itertools.cycle(CAUTION):
             if not pending or self.screen.steps > self._budget:
                 return
-            parent = max(pending, key=lambda each: each.score - caution * each.next_cost)  # noqa: B023
+            parent = max(pending, key=lambda each: each.score - caution * each.next_cost)
             if start in pending and start.next_cost < OPENING:
                 parent = start
             for child in self._children(parent):
@@ -184,14 +197,18 @@ class Search:
             now = known[before.example] = run(before.example)
             if now.has_crashed and _uncovers(program, now, parent):
                 floor = parent.score
-            elif now.ending.fault and not is_likely and not _is_progress(now, before, numeric):
+            elif now.ending.fault and not is_likely and not _is_progress(now, before, numeric and parent.program == self.listing.program):
                 return None
         cost += parent.cost if parent else 0
         panel = [known.get(example) or run(example) for example in self._panel]
         wrong = [each for each in panel if each.ending.fault]
         if numeric:  # on the first examples, which are small and round, an edit may make no difference
             wrong.reverse()
-        target = min(wrong, key=lambda each: STAGES.get(each.ending.fault, 0)) if wrong else self._first_failure(run)
+        target = (
+            min(wrong, key=lambda each: STAGES.get(each.ending.fault, 0))
+            if wrong
+            else self._first_failure(run)
+        )
         if target is None:
             return Candidate(program, 1, None, cost)
         behaviour = tuple(map(_gist, panel if wrong else map(run, self.screen.examples)))
@@ -202,7 +219,6 @@ class Search:
         score = closeness([each.ending for each in panel], numeric)
         rows = sum(1 + line.count("\n") for slot in program for line in slot if "else:" not in line)
         score += COVERAGE_WORTH * len({row for each in panel for row in each.rows}) / max(rows, len(program))
-        score += sum(map(self._guidance.credit, panel[-2:])) / 2
         return Candidate(program, max(score, floor), target, cost)
 
 

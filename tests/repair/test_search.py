@@ -78,7 +78,7 @@ def search(code, *right_answers):
         (POSITION, [("\n    return len(seq)", "")], {5: "has to be returned"}),
         (
             POSITION,
-            [("return len(seq)", "return i + 1"), ("<=", "<")],
+            [("return len(seq)", "return None"), ("<=", "<")],
             {4: "comparison", 6: "returns the wrong"},
         ),
         (SPREAD, [("+=", "=")], {5: "updates its variable"}),
@@ -122,7 +122,7 @@ def test_the_advice_fits_the_change(old, new, told):
     assert told in advice(listing, edited(listing.program, {2: (f"    {new}",)}), 2)
 
 
-def test_slips_that_hide_each_other_are_mended_by_way_of_right_intermediate_results():
+def test_slips_that_hide_each_other_are_all_mended():
     slips = [
         ("sum(xs) / len(xs)", "sum(xs)"),
         ("(xs[i] - mean) ** 2", "abs(xs[i] - mean)"),
