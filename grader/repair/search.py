@@ -197,7 +197,11 @@ class Search:
             now = known[before.example] = run(before.example)
             if now.has_crashed and _uncovers(program, now, parent):
                 floor = parent.score
-            elif now.ending.fault and not is_likely and not _is_progress(now, before, numeric and parent.program == self.listing.program):
+            elif (
+                now.ending.fault
+                and not is_likely
+                and not _is_progress(now, before, numeric and parent.program == self.listing.program)
+            ):
                 return None
         cost += parent.cost if parent else 0
         panel = [known.get(example) or run(example) for example in self._panel]
