@@ -104,8 +104,9 @@ def connect(judge: Judge, address: str, allow_plaintext: bool) -> Iterator[_Clus
         _require_privacy(address)
     name, bundle = f"gradewell-{secrets.token_hex(8)}", TopicBundle.of(judge)
     with _quiet(), _connect(address) as client:
-        for worker in () if allow_plaintext else client.nthreads():
-            _require_privacy(worker)
+        if not allow_plaintext:  # a scheduler that others can reach gives the topic to any worker that joins
+            for member in (client.scheduler_info()["address"], *client.nthreads()):
+                _require_privacy(member)
         _require_same_dask(client.get_versions())
         try:
             client.register_plugin(_Janitor(name, client.id), name=name)
@@ -133,7 +134,7 @@ def _require_privacy(address: str) -> None:
         if parts.scheme in ("tls", "wss") or is_loopback(parts.hostname):
             return
     raise GradewellError(
-        f"{address} is beyond this machine and has no TLS, so the solutions would travel in the clear. "
+        f"{address} is open to other machines and has no TLS, so the solutions would travel in the clear. "
         "Use a tls:// address or, on a network that you trust, pass --allow-plaintext."
     )
 

@@ -248,6 +248,20 @@ def test_nothing_leaves_the_machine_in_the_clear_unless_asked(
         pass
 
 
+@pytest.mark.parametrize("scheduler", ["127.0.0.1", "scheduler.invalid"])
+def test_a_local_scheduler_must_not_be_open_to_other_machines(judge, monkeypatch, scheduler):
+    workers = {"tcp://worker.invalid:1": 1} if scheduler == "127.0.0.1" else {}
+    client = SimpleNamespace(
+        scheduler_info=lambda: {"address": f"tcp://{scheduler}:1"}, nthreads=lambda: workers
+    )
+    monkeypatch.setattr("grader.batch.cluster._connect", lambda _address: nullcontext(client))
+    with (
+        pytest.raises(GradewellError, match=r"invalid:1 .*--allow-plaintext"),
+        open_pool(judge, None, "127.0.0.1:1"),
+    ):
+        pass
+
+
 def test_without_dask_one_line_says_what_to_install(course, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     monkeypatch.delitem(sys.modules, "grader.batch.cluster", raising=False)
