@@ -34,7 +34,7 @@ class Sandbox:
         self._modules: frozenset[str] = frozenset()
         can_fork = sys.platform == "linux" and hasattr(os, "fork")
         self._spawning = Spawning(data, topic.settings.memory_mb) if trusted and not can_fork else None
-        self._base = self._launch() if can_fork else None  # it warms up while the tests are collected
+        self._base = None if trusted or not can_fork else self._launch()  # it warms up as tests are collected
         self._template: Forking | None = None
         self._preloaded: Forking | None = None
         self._slow: set[str] = set()  # what the preloaded server has

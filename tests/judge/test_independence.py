@@ -92,11 +92,11 @@ def test_every_student_is_asked_the_same(tmp_path, source):
 @pytest.mark.parametrize("how", ["from conftest_clock import now", "now = __import__('time').monotonic"])
 def test_a_slow_answer_does_not_inherit_a_fast_ones_pass(tmp_path, how):
     tests = f"{how}\ndef test_f(student):\n    student.f(0)\n    start = now()\n"
-    tests += "    assert student.f(1) == 1 and now() - start < 0.5"
+    tests += "    assert student.f(1) == 1 and now() - start < 1"
     files = {"conftest_clock.py": "from time import monotonic as now", "topic.toml": "seconds = 9"}
     with judging(tmp_path, topic("def f(x): return x", tests, **files)) as grade:
         assert grade("def f(x): return x")["f"].score == 1
-        assert grade("import time\ndef f(x): return time.sleep(0.55 * x) or x")["f"].score == 0
+        assert grade("import time\ndef f(x): return time.sleep(1.1 * x) or x")["f"].score == 0
 
 
 VERSIONS = {
@@ -159,5 +159,5 @@ def test_grades_are_equal_with_each_shortcut_off_in_reverse_and_for_any_jobs(tmp
     names = [each.name for each in fields(Shortcuts)]
     assert grades(works[::-1]) == grades(jobs=3) == expected
     assert grades(jobs=2, **dict.fromkeys(names, False)) == expected
-    for turn, name in enumerate(names):
-        assert grades(works[turn % 3 :: 3], **{name: False}).items() <= expected.items(), name
+    for name in names:
+        assert grades(jobs=2, **{name: False}) == expected, name
