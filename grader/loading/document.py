@@ -106,7 +106,7 @@ def _parse_json(content: bytes) -> object:
         raise Unreadable(_("The notebook's outputs are too large to read. Clear them and save it again."))
     with suppress(msgspec.DecodeError, UnicodeError, RecursionError):
         return msgspec.json.decode(content)
-    try:  # slower, but it also takes what some editors write: a byte-order mark, UTF-16, NaN, half a surrogate
+    try:  # slower, but it takes what some editors write: a byte-order mark, UTF-16, NaN, half a surrogate
         return json.loads(content)
     except RecursionError as error:
         raise Unreadable(_("The notebook is nested too deeply to read.")) from error

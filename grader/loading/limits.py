@@ -45,15 +45,14 @@ def check_statements(count: int) -> None:
 
 def make_safe_to_compile(statement: ast.stmt) -> None:
     """Raises SyntaxError for what would be too costly."""
-    nodes = [node for node in walk([statement]) if not isinstance(node, ast.expr_context)]
+    nodes = list(walk([statement]))
     if len(nodes) > MAX_NODES or (len(nodes) > MAX_COSTLY_NODES < sum(map(_is_costly, nodes))):
         raise SyntaxError("this one statement is too large; split it up")
-    has_finally = False
     for node in nodes:
         if type(node) is ast.BinOp:
             _defer_folding(node)
-        has_finally |= type(node) in (ast.Try, ast.TryStar)
-    if has_finally and _compiled_size(statement)[0] > 2 * MAX_FINALLY_GROWTH * len(nodes):
+    has_try = not {ast.Try, ast.TryStar}.isdisjoint(map(type, nodes))
+    if has_try and _compiled_size(statement)[0] > 2 * MAX_FINALLY_GROWTH * len(nodes):
         raise SyntaxError("too many ways through 'finally' blocks")
 
 

@@ -40,7 +40,7 @@ def names_in(statement: ast.AST) -> Names:
 
 
 def walk(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
-    """As `ast.walk` on each of them, in a third of the time: every statement of every student is walked."""
+    """As `ast.walk` on each of them, but faster, and without the `Load` and `Store` of names."""
     for top in nodes:
         found = [top]
         for node in found:
@@ -48,7 +48,7 @@ def walk(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
                 part = getattr(node, name, None)
                 if isinstance(part, list):
                     found += [each for each in part if isinstance(each, ast.AST)]
-                elif isinstance(part, ast.AST):
+                elif name != "ctx" and isinstance(part, ast.AST):
                     found.append(part)
         yield from found
 
@@ -84,13 +84,15 @@ class _Scope:
 
     def visit(self, *parts: object) -> None:
         """Each is a node, a list of them, or another field of a node, such as a constant's value."""
-        for part in parts:
+        waiting = list(parts)
+        for part in waiting:
             if handle := _HANDLERS.get(type(part)):
                 handle(self, part)
-            elif isinstance(part, ast.AST):
-                self.visit(*[getattr(part, name, None) for name in part._fields])
             elif isinstance(part, list):
-                self.visit(*part)
+                waiting += part
+            elif isinstance(part, ast.AST):
+                for name in part._fields:
+                    waiting.append(getattr(part, name, None))
 
     def inner(self, body: object, own: Iterable[str] = (), later: bool = False) -> Names:
         scope = _Scope(Names(binds=set(own)))
