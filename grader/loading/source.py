@@ -18,7 +18,7 @@ from grader.loading.statements import analyse
 _ONLY_IN_IPYTHON = re.compile(r"In|Out|get_ipython|_(?!_name__)\w*")  # our calls for magics start with _ too
 _NOTICES_A_KERNEL = re.compile(
     r"except\b|suppress|[Rr]aises\b"  # it expects an error
-    r"""|(?<!data)[/\\][\w-]+\.\w+["']"""  # it has a path, at which we may open another folder's file
+    r"""|(?<!data)[/\\][\w-]+\.\w+["']|path\.join|Path\("""  # for a missing path, we open another file
     r"|asyncio|__file__|_repr_[a-z]|sys\.last_|ipykernel|IPYTHON|IPython(?!\.display)"
 )
 
