@@ -29,7 +29,7 @@ import grader
 
 OFFLINE = ("unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh")
 PRELOADED = """
-    numpy pandas matplotlib.pyplot matplotlib_inline.backend_inline sklearn.linear_model pytest sqlite3
+    numpy pandas matplotlib.pyplot sklearn.linear_model pytest sqlite3
     ipykernel.debugger ipykernel.kernelapp tornado.platform.asyncio IPython.core.completerlib
     IPython.core.debugger IPython.core.magics.execution IPython.core.oinspect IPython.extensions.storemagic
 """
