@@ -1,6 +1,6 @@
 """Single calls, lifted out of their tests so that an explanation can make them again."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from operator import is_
 from typing import Any, TypeVar, cast
@@ -48,16 +48,27 @@ def calls_back(call: Call) -> bool:
     return call not in _requests
 
 
+def _request(call: Call, export: Callable[[Any], Any] | None = None) -> bytes:
+    if call.args is None:
+        return encode(("get", call.name))
+    if request := _requests.get(call):
+        return request
+    request = encode(("call", Handle(call.name, ""), call.args, {**call.kwargs}), export)
+    return request if refers_to_objects(request) else _requests.setdefault(call, request)
+
+
+def plain_requests(calls: Iterable[Call]) -> Iterator[bytes]:
+    """The requests for those of the calls that pass only data."""
+    for call in calls:
+        with suppress(WireError):
+            yield _request(call)
+
+
 def ask(endpoint: Endpoint, call: Call) -> Outcome | None:
     """Make a call. Objects come back as bare handles, so nothing that looks at them can reach the process."""
     client = RpcClient(endpoint)
-    parts = (
-        ("get", call.name)
-        if call.args is None
-        else ("call", Handle(call.name, ""), call.args, {**call.kwargs})
-    )
     with suppress(Stopped, WireError):
-        return inert(client.outcome(call.name, _requests.get(call) or encode(parts, client.export)))
+        return inert(client.outcome(call.name, _request(call, client.export)))
     return None
 
 

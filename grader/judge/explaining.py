@@ -4,14 +4,14 @@ from dataclasses import replace
 from functools import cached_property, partial
 
 from grader.feedback.explain import Explanation
-from grader.feedback.final.explain import explain_in_full
+from grader.feedback.final.explain import explain_in_full, usual_calls
 from grader.feedback.observation import Hint
 from grader.feedback.results import with_explanation
 from grader.i18n import _
 from grader.judge.answers import Answers
 from grader.judge.attempt import Failed, first_failure
 from grader.judge.baseline import Baseline, Case
-from grader.judge.calls import ask
+from grader.judge.calls import ask, plain_requests
 from grader.judge.client import Endpoint
 from grader.judge.guard import Overtime, time_limit
 from grader.judge.known import LiveAnswers
@@ -37,6 +37,10 @@ class Explainer:
     @cached_property
     def known(self) -> LiveAnswers:
         return LiveAnswers(self._baseline, self._reference, self._drawn if self._guarded else None)
+
+    @cached_property
+    def _usual(self) -> list[bytes]:
+        return list(plain_requests(usual_calls(self.known)))
 
     @cached_property
     def _drawn(self) -> list[Case]:
@@ -115,9 +119,8 @@ class Explainer:
             with time_limit(self._own_seconds):
                 if self._baseline.reuses and failed.failure.is_small and may_call:
                     memo = self._baseline.memo
-                    return memo.run(
-                        failed.failure, ask_ahead(session, memo.expected(failed.failure)), compute
-                    )
+                    likely = memo.expected(failed.failure) or self._usual
+                    return memo.run(failed.failure, ask_ahead(session, likely), compute)
                 return compute(session)
         except Overtime:
             session.stop()

@@ -86,7 +86,8 @@ class LiveAnswers:
         earlier = () if alone else failed.events[: failed.events.index(event)][-2 * MAX_BEFORE :]
         calls = (call_of(each, failed.functions)[0] for each in earlier)
         before = tuple(each for each in calls if each.args is not None)[-MAX_BEFORE:]
-        parameters = {each.name: self._parameters_of(each.name) for each in (*before, call)}
+        others = {each.name for each in (*before, call)} - {self.name}
+        parameters = {name: self._parameters_of(name) for name in others}
         call = example.call if example else call
         return Failure(call, inert(event.outcome), example, compared, failed.message, before, parameters)
 

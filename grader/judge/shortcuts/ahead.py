@@ -26,6 +26,7 @@ class _Answered:
     stand_ins = ()
 
     def ask(self, request: bytes, serve: Exchange) -> bytes:
-        if self.waiting and self.waiting[0][0] == request:
-            return self.waiting.pop(0)[1]
+        for position, (asked, _reply) in enumerate(self.waiting):
+            if asked == request:
+                return self.waiting.pop(position)[1]
         return self.session.ask(request, serve)
