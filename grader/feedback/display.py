@@ -16,7 +16,7 @@ from grader.feedback.observation import Call
 from grader.i18n import _
 from grader.results import Shown
 from grader.values.chart import Chart
-from grader.values.close import Mismatch, kind_of, numbers
+from grader.values.close import kind_of, numbers
 from grader.values.labels import as_day
 from grader.values.outcome import Handle, Raised
 
@@ -145,11 +145,6 @@ def frame_table(frame: Any, digits: int, wrong: Sequence[int] = (), column: int 
         rows.append((GAP if i is None else text(table.index[i]), *cells))
     marked = tuple((row, across.index(column) + 1) for row, i in enumerate(down, 1) if i in wrong)
     return Shown(brief(frame, digits), "", f"{type(frame).__name__} {frame.shape}", tuple(rows), marked)
-
-
-def first_difference(mismatch: Mismatch) -> tuple[int, ...] | None:
-    differs = mismatch.differs
-    return None if differs is None else tuple(map(int, np.unravel_index(differs.argmax(), differs.shape)))
 
 
 def shown_call(call: Call, name_of: Callable[[int | str], str]) -> tuple[str, tuple[Shown, ...]]:

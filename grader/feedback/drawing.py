@@ -46,15 +46,10 @@ def illustrate(diagnosis: Diagnosis) -> str:
 
 def draw(picture: Picture, value: object, right: object) -> str:
     got, want = reals(value), reals(right)
-    if (
-        got is None
-        or want is None
-        or got.squeeze().shape != want.squeeze().shape
-        or not np.isfinite(got).any()
-    ):
+    if got is None or want is None or got.squeeze().shape != want.squeeze().shape:
         return ""
     got = got.reshape(want.shape)
-    if not _differs(got, want).any():
+    if not np.isfinite(got).any() or not _differs(got, want).any():
         return ""
     match picture:
         case Curve():
@@ -113,9 +108,7 @@ def _boundary(picture: Boundary, got: np.ndarray, want: np.ndarray) -> str:
     if want.shape == labels.shape:
         disputed, keys = got != want, ""
     elif want.ndim in (1, 2) and len(want) == 3:
-        got, want = (
-            np.column_stack([np.zeros(3), theta]) if theta.ndim == 1 else theta for theta in (got, want)
-        )
+        got, want = (np.column_stack([np.zeros(3), w]) if w.ndim == 1 else w for w in (got, want))
         if np.vdot(got, want) > 0.9999 * np.linalg.norm(got) * np.linalg.norm(want):
             return ""  # weights that differ only in scale draw the same lines
         features = np.column_stack([np.ones(len(x)), points])
@@ -138,10 +131,8 @@ def _borders(weights: np.ndarray, axes: Axes) -> Iterator[np.ndarray]:
     box = np.array([[-left, 1, 0], [right, -1, 0], [-bottom, 0, 1], [top, 0, -1]])
     for i, j in combinations(range(len(scores)), 2):
         level, a, b = scores[i] - scores[j]
-        start, along = (
-            np.array([a * a + b * b, -level * a, -level * b]) / (a * a + b * b),
-            np.array([0, -b, a]),
-        )
+        start = np.array([a * a + b * b, -level * a, -level * b]) / (a * a + b * b)
+        along = np.array([0, -b, a])
         limits = np.vstack([box, scores[i] - np.delete(scores, [i, j], axis=0)])  # each must stay positive
         room, rate = limits @ start, limits @ along
         first = (-room[rate > 0] / rate[rate > 0]).max(initial=-np.inf)
@@ -162,13 +153,10 @@ def _bars(picture: Bars, got: np.ndarray, want: np.ndarray) -> str:
             bars += f'<path d="M{x:.1f} {floor:.1f}V{y:.1f}h{width:.1f}V{floor:.1f}z" {look}/>'
             above = min(max(min(y, floor), TOP + 2), BOTTOM) - 4
             figures += svg.text(x + width / 2, above, f"{value:.3g}", style='font-size="10"') * (width > 28)
-    keys = "".join(
-        svg.key(x, f'<path d="M-2 -6h14v12h-14z" {look}/>', words)
-        for x, look, words in ((LEFT + 2, looks[0], _("yours")), (LEFT + 90, looks[1], _("expected")))
-    )
-    return svg.document(
-        axes.frame(names=_names(picture.labels, len(want))) + svg.clipped(bars) + figures + keys
-    )
+    keys = svg.key(LEFT + 2, f'<path d="M-2 -6h14v12h-14z" {looks[0]}/>', _("yours"))
+    keys += svg.key(LEFT + 90, f'<path d="M-2 -6h14v12h-14z" {looks[1]}/>', _("expected"))
+    frame = axes.frame(names=_names(picture.labels, len(want)))
+    return svg.document(frame + svg.clipped(bars) + figures + keys)
 
 
 def _table(picture: Table, got: np.ndarray, want: np.ndarray) -> str:
@@ -177,9 +165,8 @@ def _table(picture: Table, got: np.ndarray, want: np.ndarray) -> str:
     left, top, height = 96, 48, 40
     width = min(96, (RIGHT - left) // want.shape[1])
     mine, theirs = f'fill="{ORANGE}" font-weight="bold"', f'fill="{BLUE}" font-style="italic"'
-    body = svg.text(left, 17, _("yours"), "start", mine) + svg.text(
-        left + 70, 17, _("expected"), "start", theirs
-    )
+    body = svg.text(left, 17, _("yours"), "start", mine)
+    body += svg.text(left + 70, 17, _("expected"), "start", theirs)
     for j, name in enumerate(_names(picture.columns, want.shape[1])):
         body += svg.text(left + (j + 0.5) * width, top - 7, name)
     for i, name in enumerate(_names(picture.rows, len(want))):

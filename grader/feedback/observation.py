@@ -85,6 +85,10 @@ class Failure:
     before: tuple[Call, ...] = ()  # where `call` concerns an object, the last few calls that led up to it
     parameters: Mapping[str, Sequence[str]] = field(default_factory=dict)  # of those calls, by their names
 
+    @property
+    def is_of_variable(self) -> bool:
+        return self.call is not None and self.call.args is None and not self.call.name.endswith(")")
+
 
 class KnownAnswers(Protocol):
     """What is known of one exercise. The judge computes it; the self-check reads it from a recording."""

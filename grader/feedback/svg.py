@@ -7,6 +7,7 @@ for the colour-blind.
 from collections.abc import Sequence
 from html import escape
 from math import ceil, floor, log10
+from typing import NamedTuple
 
 import numpy as np
 
@@ -39,9 +40,8 @@ def key(x: int, sample: str, words: str) -> str:
 
 
 def line_keys() -> str:
-    return key(LEFT + 12, f'<path d="M-12 0h24" {YOURS}/>', _("yours")) + key(
-        LEFT + 100, f'<path d="M-12 0h24" {EXPECTED}/>', _("expected")
-    )
+    yours = key(LEFT + 12, f'<path d="M-12 0h24" {YOURS}/>', _("yours"))
+    return yours + key(LEFT + 100, f'<path d="M-12 0h24" {EXPECTED}/>', _("expected"))
 
 
 def span(values: np.ndarray, also: np.ndarray | None = None) -> Span:
@@ -63,12 +63,11 @@ def _ticks(low: float, high: float) -> list[float]:
     return [step * i for i in range(ceil(low / step), floor(high / step) + 1)]
 
 
-class Axes:
+class Axes(NamedTuple):
     """Turns data into positions on the chart."""
 
-    def __init__(self, across: Span, up: Span) -> None:
-        self.across = across
-        self.up = up
+    across: Span
+    up: Span
 
     def x(self, values: np.ndarray | float) -> np.ndarray:
         return _scaled(values, self.across, LEFT, RIGHT)
@@ -80,22 +79,16 @@ class Axes:
         """Grid lines, numbers and labels. `names` stand at 0, 1, 2… in place of numbers along the bottom."""
         levels = _ticks(*self.up)
         heights = self.y(np.array(levels)).tolist()
-        places = _ticks(*self.across) if names is None else list(range(len(names)))
-        labels = [f"{place:.6g}" for place in places] if names is None else names
+        places = _ticks(*self.across) if names is None else range(len(names))
         rules = "".join(f"M{LEFT} {y:.0f}H{RIGHT}" for y in heights)
-        return "".join(
-            [
-                f'<path d="{rules}" stroke="{RULE}"/>',
-                f'<path d="M{LEFT} {TOP}V{BOTTOM}H{RIGHT}" fill="none" stroke="{GREY}"/>',
-                *(
-                    text(LEFT - 5, y + 4, f"{level:.6g}", "end")
-                    for level, y in zip(levels, heights, strict=True)
-                ),
-                *map(text, self.x(np.array(places)).tolist(), [BOTTOM + 15] * len(places), labels),
-                text((LEFT + RIGHT) / 2, HEIGHT - 6, xlabel),
-                text(-(TOP + BOTTOM) / 2, 12, ylabel, style='transform="rotate(-90)"'),
-            ]
-        )
+        body = f'<path d="{rules}" stroke="{RULE}"/>'
+        body += f'<path d="M{LEFT} {TOP}V{BOTTOM}H{RIGHT}" fill="none" stroke="{GREY}"/>'
+        for level, y in zip(levels, heights, strict=True):
+            body += text(LEFT - 5, y + 4, f"{level:.6g}", "end")
+        for i, x in enumerate(self.x(np.array(places)).tolist()):
+            body += text(x, BOTTOM + 15, names[i] if names else f"{places[i]:.6g}")
+        body += text((LEFT + RIGHT) / 2, HEIGHT - 6, xlabel)
+        return body + text(-(TOP + BOTTOM) / 2, 12, ylabel, style='transform="rotate(-90)"')
 
     def line(self, xs: np.ndarray, ys: np.ndarray, style: str) -> str:
         """A line through the points, broken where one is not finite."""

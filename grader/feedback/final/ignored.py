@@ -63,7 +63,4 @@ def _is_unmoved(diagnosis: Diagnosis, run: ExampleRun, key: int | str) -> bool:
     right = diagnosis.known.reference(call)
     if right is None:  # right answers disagree there, so assume that an argument matters if the tests vary it
         return len({e.arrays.get(key, array).tobytes() for e in diagnosis.examples}) > 1
-    return (
-        not right.error
-        and similarity(right, run.example.reference, run.example.tolerance) is Similarity.DIFFERENT
-    )
+    return not right.error and similarity(right, example.reference, example.tolerance) is Similarity.DIFFERENT

@@ -4,6 +4,7 @@ A mistake's effect is how its results differ from the right ones: by an added te
 factor in an exponent. Where the student's difference is made up of such effects, each mistake is named.
 """
 
+from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -75,6 +76,7 @@ def _is_among(got: np.ndarray, rows: np.ndarray) -> bool:
     return bool((abs(got - rows) - 1e-5 * abs(rows) <= 1e-9).all(1).any())
 
 
+@lru_cache(maxsize=1)  # both diagnoses ask for it
 def _results(diagnosis: Diagnosis) -> tuple[list[str], np.ndarray, list[NumberPair]]:
     """The mistakes that can be compared, a table of numbers, and the pairs that these come from.
 

@@ -124,19 +124,16 @@ def wrong_kind(diagnosis: Diagnosis) -> Hint | None:
     if first.fault == "kind" and value is not None and not first.mismatch.path:
         text = _("Your result is {got}, which is not the kind of value that the exercise asks for.")
         return general("kind", text.format(got=plain(kind_of(value))))
-    return _out_of_order() if _is_shuffled(value, right.expected) else None
+    are_texts = _are_texts(value) and _are_texts(right.expected)  # numbers can be a reordering by chance
+    return _out_of_order() if are_texts and sorted(value) == sorted(right.expected) else None
 
 
 def _letters(text: str) -> str:
     return "".join(text.casefold().split())
 
 
-def _is_shuffled(got: Any, want: Any) -> bool:
-    """Only for sequences of strings: numbers can be a reordering by chance."""
-    both = (got, want)
-    if not all(isinstance(x, list | tuple) and all(isinstance(item, str) for item in x) for x in both):
-        return False
-    return sorted(got) == sorted(want)
+def _are_texts(value: Any) -> bool:
+    return isinstance(value, list | tuple) and all(isinstance(item, str) for item in value)
 
 
 def missing_error(diagnosis: Diagnosis) -> Hint | None:
@@ -153,9 +150,8 @@ def overflow(diagnosis: Diagnosis) -> Hint | None:
         "Your code is right for moderate inputs, but gives nan or inf for this extreme one: a step "
         "overflows, or underflows to 0. Rearrange the formula so that no step makes a huge or tiny value."
     )
-    return (
-        general("overflow", text) if is_extreme and not all(run.fault for run in diagnosis.sample) else None
-    )
+    is_right_elsewhere = is_extreme and not all(run.fault for run in diagnosis.sample)
+    return general("overflow", text) if is_right_elsewhere else None
 
 
 def fixed_result(diagnosis: Diagnosis) -> Hint | None:
@@ -165,16 +161,13 @@ def fixed_result(diagnosis: Diagnosis) -> Hint | None:
     value, tolerance = first.got.value, first.example.tolerance
 
     def is_same(run: ExampleRun) -> bool:
-        return similarity(run.got, first.got, tolerance) >= Similarity.SAME and brief(run.got.value) == brief(
-            value
-        )
+        is_near = similarity(run.got, first.got, tolerance) >= Similarity.SAME
+        return is_near and brief(run.got.value) == brief(value)
 
     if not all(map(is_same, diagnosis.sample[1:])):
         return None
-    others = diagnosis.thorough[1:]
-    should_vary = not all(
-        similarity(run.example.reference, first.example.reference, tolerance) for run in others
-    )
+    others, right = diagnosis.thorough[1:], first.example.reference
+    should_vary = not all(similarity(run.example.reference, right, tolerance) for run in others)
     if len(others) < 2 or not should_vary or not all(map(is_same, others)):
         return None
     if isinstance(value, bool | np.bool_):
