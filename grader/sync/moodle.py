@@ -146,7 +146,7 @@ class _Mapping(Struct):
     userid: int
 
 
-class _Draft(Struct):
+class _DraftArea(Struct):
     itemid: int
 
 
@@ -316,7 +316,7 @@ class Moodle:
         """Add a file to a draft area, or to a new one if `draft` is 0, and give the area's id."""
         fields = {"token": self._connection.token, "itemid": draft, "filepath": folder}
         reply = self._post("upload.php", fields, files={"file_1": (name, content)})
-        return msgspec.convert(reply, tuple[_Draft])[0].itemid
+        return msgspec.convert(reply, tuple[_DraftArea])[0].itemid
 
     def cautions(self) -> list[str]:
         if _Setting("file", "assignfeedback", "enabled", "1") not in self._assignment.configs:

@@ -1,13 +1,11 @@
 """Write a term's `term.csv` and `index.html`."""
 
-import csv
-import io
 from collections.abc import Sequence
 from statistics import fmean
 
 from grader.errors import GradewellError
 from grader.reports.lms.targets import written_whole
-from grader.reports.sheets import as_text
+from grader.reports.sheets import as_csv, as_text
 from grader.reports.templating import environment, points
 from grader.term.term import Term
 from grader.term.totals import StudentTotal
@@ -22,30 +20,28 @@ def publish_term(term: Term, totals: Sequence[StudentTotal]) -> None:
         path = term.folder / name
         if path.exists() and sign.encode() not in path.read_bytes()[:100]:
             raise GradewellError(f"{path} would be overwritten, and 'grader term' did not write it. Move it.")
-    for name, text in {SHEET: _sheet(term, totals), PAGE: _page(term, totals)}.items():
+    for name, content in {SHEET: _sheet(term, totals), PAGE: _page(term, totals)}.items():
         with written_whole(term.folder / name) as part:
-            part.write(text.encode(errors="replace"))
+            part.write(content)
 
 
-def _sheet(term: Term, totals: Sequence[StudentTotal]) -> str:
-    text = io.StringIO()
-    text.write("\N{BYTE ORDER MARK}")  # Excel needs it to see UTF-8
+def _sheet(term: Term, totals: Sequence[StudentTotal]) -> bytes:
     names = [topic.name for topic in term.topics]
     headings = [f"{one} (topic)" if one in ("student", "name", "total") else as_text(one) for one in names]
-    writer = csv.writer(text)
-    writer.writerow(["student", "name", *headings, "total"])
+    rows = [["student", "name", *headings, "total"]]
     for one in totals:
         numbers = [*(score.score for score in one.scores), one.total]
         cells = ["" if number is None else points(number) for number in numbers]
-        writer.writerow([as_text(one.student), as_text(one.name), *cells])
-    return text.getvalue()
+        rows.append([as_text(one.student), as_text(one.name), *cells])
+    return as_csv(rows)
 
 
-def _page(term: Term, totals: Sequence[StudentTotal]) -> str:
+def _page(term: Term, totals: Sequence[StudentTotal]) -> bytes:
     columns = [[one.scores[index].percent for one in totals] for index in range(len(term.topics))]
     columns.append([one.total for one in totals])
     known = [[value for value in column if value is not None] for column in columns]
     means = [fmean(values) if values else None for values in known]
     behind = sorted((one for one in totals if one.concerns), key=lambda one: (one.total is None, one.total))
     page = environment(term.course.templates).get_template("term.html")
-    return page.render(term=term, totals=totals, means=means, behind=behind, sign=_SIGNS[PAGE])
+    text = page.render(term=term, totals=totals, means=means, behind=behind, sign=_SIGNS[PAGE])
+    return text.encode(errors="replace")
