@@ -17,10 +17,10 @@ from grader.loading.statements import analyse
 
 _ONLY_IN_IPYTHON = re.compile(r"In|Out|get_ipython|_(?!_name__)\w*")  # our calls for magics start with _ too
 _NOTICES_A_KERNEL = re.compile(
-    r"except\b|suppress|[Rr]aises\b"  # it expects an error
-    r"""|(?<!data)[/\\][\w-]+\.\w+["']|path\.join|Path\("""  # for a missing path, we open another file
+    r"except\b|suppress|[Rr]aises\b"  # it expects an error, perhaps from a missing file
     r"|asyncio|__file__|_repr_[a-z]|sys\.last_|ipykernel|IPYTHON|IPython(?!\.display)"
 )
+_PATH = re.compile(r"""(?<!data)[/\\][\w-]+\.\w+["']|path\.join|Path\(""")
 
 
 class Source(Definitions):
@@ -62,8 +62,11 @@ class Source(Definitions):
         read = set().union(*(step.names.reads | step.names.reads_later for step in self.steps))
         if any(map(_ONLY_IN_IPYTHON.fullmatch, read - self.defined)):
             return True
-        own = {step.passage.text for step in self.steps if step.statement.form not in demos}
-        return any(map(_NOTICES_A_KERNEL.search, [*own, *map(self._modules.text, self.module_paths)]))
+        own = {step.passage for step in self.steps if step.statement.form not in demos}
+        texts = [*(passage.text for passage in own), *map(self._modules.text, self.module_paths)]
+        # If the path leads nowhere, we may open its namesake, while a kernel skips the cell's changes.
+        with_path = (self._cells[passage] for passage in own if _PATH.search(passage.text))
+        return any(map(_NOTICES_A_KERNEL.search, texts)) or any(map(self._overwriting, with_path))
 
     def run_past(self, failed: Collection[Step]) -> set[Step]:
         """The statements that a kernel skips, for an error in their cell, and that may spoil an answer."""
@@ -100,10 +103,8 @@ class Source(Definitions):
     @cached_property
     def cut_by_syntax_errors(self) -> set[Step]:
         """A kernel runs nothing of a cell that has one."""
-        cells = (
-            steps for each, steps in self._cells.items() if each.analysis.faults and not each.cells[0].ran_as
-        )
-        return {step for cell in cells for step in cell if self._overwrites(step, cell[0].position)}
+        broken = (each for each in self._cells if each.analysis.faults and not each.cells[0].ran_as)
+        return {step for passage in broken for step in self._overwriting(self._cells[passage])}
 
     def makers(self, names: Iterable[str]) -> list[Step]:
         """The statements that work on the data that `names` are made from, or that they read when called."""
@@ -166,6 +167,10 @@ class Source(Definitions):
 
     def _rest_of_cell(self, step: Step) -> list[Step]:
         return [each for each in self._cells.get(step.passage, ()) if each.position > step.position]
+
+    def _overwriting(self, cell: list[Step]) -> list[Step]:
+        """Those that replace or change something from an earlier cell."""
+        return [step for step in cell if self._overwrites(step, cell[0].position)]
 
     def _overwrites(self, step: Step, position: int) -> bool:
         """Whether it replaces or changes something that was made before this position."""
