@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from keyword import iskeyword
 
 from grader.i18n import _
-from grader.repair.listing import Listing, Program, tokens
+from grader.repair.listing import Listing, Program, indent_of, likeness, tokens
 from grader.results import FaultyLine, Place
 
 Trace = Mapping[int, tuple[tuple[str, ...], ...]]
@@ -37,19 +37,34 @@ def advice(listing: Listing, program: Program, at: int) -> str:
     if is_rewritten(listing, program):
         anew = _("We found no small change that mends this. Think through again what the exercise asks for.")
         return anew if at == len(program) - 1 else ""
-    [old], slot = listing.program[at], [line.strip() for line in program[at]]
-    if old in program[at]:
-        added = next((line.strip() for line in program[at] if line != old), "")
-        return next(_for_addition(added, [line.strip() for (line,) in listing.program]))
-    elsewhere = [line.strip() for each in listing.changed(program) if each != at for line in program[each]]
-    is_removed = slot in ([], ["pass"], ["if 0:"])
-    if old.strip() in slot or (is_removed and old.strip() in elsewhere):
-        return _(
-            "This line is in the wrong place. Should it run inside that loop or branch, and at that point?"
+    [old], slot = listing.program[at], [line for line in program[at] if line.strip() not in ("pass", "if 0:")]
+    if not slot:
+        elsewhere = [line for each in listing.changed(program) for line in program[each]]
+        is_moved = tokens(old) in map(tokens, elsewhere)
+        return (
+            _misplaced()
+            if is_moved
+            else _("Your answer can be made right without this line. What is it for?")
         )
-    if is_removed:
-        return _("Your answer can be made right without this line. What is it for?")
-    return next(_for_change(old.strip(), " ".join(slot)))
+    new = max(slot, key=lambda line: (likeness(old, line), indent_of(line) == indent_of(old)))
+    before, after = slot[: slot.index(new)], slot[slot.index(new) + 1 :]
+    if before and tokens(old)[1:] == tokens(new)[1:]:
+        return _("Something is missing just before this line.")
+    if tokens(old) != tokens(new):
+        is_alike = len(slot) == 1 or likeness(old, new) > 0.6
+        unsure = _("Look again at this line. What should it do?")
+        return next(_for_change(old.strip(), new.strip()), unsure) if is_alike else unsure
+    if indent_of(old) != indent_of(new) or not after:
+        return _misplaced()
+    if tokens(after[0])[0] in ("if", "elif", "else"):
+        return _("A case is missing after this line. Which inputs does your code not deal with?")
+    if tokens(after[0])[0] == "return":
+        return _("A result has to be returned after this point.")
+    return _("A step is missing after this line.")
+
+
+def _misplaced() -> str:
+    return _("This line is in the wrong place. Should it run inside that loop or branch, and at that point?")
 
 
 def is_rewritten(listing: Listing, program: Program) -> bool:
@@ -61,17 +76,6 @@ def is_rewritten(listing: Listing, program: Program) -> bool:
     return is_whole and not any(program[1:-1]) and (len(program) > 2 or (new - old).total() > 3)
 
 
-def _for_addition(new: str, before: Sequence[str]) -> Iterator[str]:
-    """`new` is the added line, and `before` holds the student's own. The most particular comes first."""
-    if new in before and not new.startswith("return"):
-        yield _("Something that you do elsewhere has to happen right after this line.")
-    if re.match(r"(if|elif|else)\b", new):
-        yield _("A case is missing after this line. Which inputs does your code not deal with?")
-    if new.startswith("return"):
-        yield _("A result has to be returned after this point.")
-    yield _("A step is missing after this line.")
-
-
 def _for_change(old: str, new: str) -> Iterator[str]:
     """Every sentence that fits the words removed and added. The most particular comes first."""
     mine, theirs = Counter(tokens(old)), Counter(tokens(new))
@@ -79,30 +83,34 @@ def _for_change(old: str, new: str) -> Iterator[str]:
     changed, keyword = removed | added, tokens(old)[0]
     constants = {each for each in changed if each[0].isdigit() or each in ("True", "False", "None", "inf")}
     is_one_name = len(removed) == len(added) == 1 and all(map(str.isidentifier, changed - constants))
-    if changed and changed <= KEYWORDS:
+    if removed and changed <= KEYWORDS:
         yield _("The keyword on this line sends your code the wrong way. What should run next?")
-    if changed and changed <= COMPARISONS:
+    if _kind(old) != _kind(new):
+        return
+    if changed - {"not"} and changed <= COMPARISONS:
         yield _("Check the comparison on this line: which way it points, and what happens on equality.")
     if is_one_name and not constants and not any(map(iskeyword, changed)):
-        is_call = re.search(rf"\b{min(removed)}\(", old)
+        is_call = re.search(rf"\b{min(removed)}\(", old) or "np" in added
         yield _("This line calls the wrong function.") if is_call else _("This line uses the wrong variable.")
     if keyword == "for":
         yield _("Check what this loop runs over: where it starts, and where it ends.")
-    if changed <= {"."} or (changed == removed == {"[", "]"} and "(" in theirs - mine):
+    if changed <= {"."} or (
+        changed == {"[", "]"} and (theirs["("] - mine["("]) * (theirs["["] - mine["["]) < 0
+    ):
         yield _("Check the brackets on this line, and the order of its parts.")
     if changed <= {"[", "]", "list", "tuple", "set"}:
         yield _("Check what kind of value this line makes: a single item, a list or something else.")
-    is_other_axis = re.findall(r"axis=[-\d]+", old) != re.findall(r"axis=[-\d]+", new)
-    if len(changed) < 6 and (is_other_axis or changed & {"keepdims", "T"} or {":", "None"} <= changed):
+    if len(changed) < 6 and (
+        _axes(old) != _axes(new) or changed & {"keepdims", "T"} or {":", "None"} <= changed
+    ):
         yield _("Check the shapes on this line, and which axis it works along.")
-    is_bound = changed <= constants | {"+", "-", ":"} or (":" in old[:-1] and len(changed) < 4)
-    if is_bound and _without_indices(old) == _without_indices(new):
+    if _without_indices(old) == _without_indices(new):
         yield _("An index or a bound on this line is off.")
     if changed <= OPERATORS | {f"{sign}=" for sign in OPERATORS}:
         yield _("Check the signs and operators on this line.")
     if _assigns(old) != _assigns(new) and len(changed) < 4:
         yield _("Check how this line updates its variable: should it replace the value, or build on it?")
-    if removed & constants and changed <= constants | {"-", "np", "."}:
+    if removed & constants and added and changed <= constants | {"-", "np", "."}:
         yield _("A fixed value on this line is not the right one.")
     if keyword in ("if", "elif", "while"):
         yield _(
@@ -114,7 +122,15 @@ def _for_change(old: str, new: str) -> Iterator[str]:
         yield _("This line does something that it should not. Check each part of it.")
     if keyword == "return":
         yield _("This line returns the wrong thing.")
-    yield _("This step works out the wrong thing.")
+
+
+def _kind(line: str) -> str:
+    """The statement's keyword, if it has one."""
+    return word.removeprefix("el") if iskeyword(word := tokens(line)[0]) else ""
+
+
+def _axes(line: str) -> list[str]:
+    return re.findall(r"axis=[-\d]+", line)
 
 
 def _assigns(line: str) -> str:

@@ -7,21 +7,28 @@ import ast
 import builtins
 import re
 from collections import ChainMap, Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cache, cached_property, lru_cache
 from itertools import combinations, pairwise, product
 
 from grader.repair.edits import parse
-from grader.repair.listing import MAX_LINES, Edit, Listing, Program, Slot, indent_of, lines_of, tokens
+from grader.repair.listing import (
+    MAX_LINES,
+    Edit,
+    Listing,
+    Program,
+    Slot,
+    indent_of,
+    likeness,
+    lines_of,
+    tokens,
+)
 
 NEAREST = 15  # right answers that are borrowed from
 FEW_PLACES = 4  # if a right answer differs in no more, they are also borrowed together
 MAX_ADDED = 3  # lines that may be put in at one place
-MAX_TERMS = 8
-MAX_NUMBERS = 3
-MAX_CONDITIONS = 4
 SHORT = 6  # words and signs in a line that may be borrowed though it is unlike the student's
 _NAME = re.compile(r"""(?<![\w."'])[^\W\d]\w*\b(?!=[^=])""")  # neither an attribute nor a keyword argument
 _RETURNS_CALCULATION = re.compile(r"\s*return (?!(len\(\w+\)|[-\w\[\]()]{1,2}|\w+)( [-+] 1)?$)")
@@ -45,11 +52,6 @@ class Outline:
                     found[word] |= {("<", *masked[max(0, at - n) : at]) for n in (1, 2, 4)}
                     found[word] |= {(">", *masked[at + 1 : at + 1 + n]) for n in (1, 2, 4)}
         return {name: frozenset(uses) for name, uses in found.items()}
-
-    @cached_property
-    def definitions(self) -> dict[str, list[str]]:
-        """The first statement that starts with each variable, with the variables' names hidden."""
-        return {words[0]: masked for words, masked in reversed(self._words) if words[0] in self.variables}
 
     @cached_property
     def features(self) -> frozenset[str]:
@@ -114,6 +116,12 @@ class Borrowing:
         pairs = zip(self._own.lines, listing.program, strict=True)
         self._indents = {depth: indent_of(line) for (depth, _text), (line,) in pairs}
         self._at_line = cache(self._edits_at_line)
+        lines = [text for answer in self._answers for _depth, text in answer]
+        self._usable = _commonest(lines)
+        self._usual = {run for line in {*lines} for run in self._runs(line)}
+        self._nodes = [node for parsed in map(cache(parse), lines) if parsed for node in ast.walk(parsed[0])]
+        parts = (each for node in self._nodes if isinstance(node, ast.BoolOp) for each in node.values)
+        self._conditions = _commonest(map(ast.unparse, parts), 4)  # the parts of their `and` and `or`
 
     def _indented(self, depth: int, text: str) -> str:
         known = min(depth, max(self._indents))
@@ -130,19 +138,13 @@ class Borrowing:
         return [edit for edit in edits if len(edit) <= MAX_LINES]
 
     def _differences(self, theirs: list[tuple[int, str]]) -> Iterator[Edit]:
-        program = self._listing.program
-        for tag, start, stop, first, last in SequenceMatcher(
-            None, self._own.lines, theirs, False
-        ).get_opcodes():
+        program, matcher = self._listing.program, SequenceMatcher(None, self._own.lines, theirs, False)
+        for tag, start, stop, first, last in matcher.get_opcodes():
             new = [self._indented(*line) for line in theirs[first:last]]
-            if tag == "insert":
-                at = max(start - 1, 0)
-                yield {at: (*program[at], *new) if start else (*new, *program[at])}
-            elif tag != "equal":
-                slots = [tuple(new[n : n + 1]) for n in range(stop - start - 1)] + [
-                    tuple(new[stop - start - 1 :])
-                ]
-                yield dict(enumerate(slots, start))
+            if tag == "insert" and start:
+                yield {start - 1: (*program[start - 1], *new)}
+            elif tag not in ("insert", "equal"):
+                yield dict(enumerate(_aligned([line for (line,) in program[start:stop]], new), start))
 
     def edits(self, program: Program) -> Iterator[tuple[int, Edit]]:
         """Each with its tier."""
@@ -166,29 +168,20 @@ class Borrowing:
     def _cuts_short(self, at: int, new: str) -> bool:
         """Whether `new` returns a whole calculation from inside a loop or a branch."""
         is_inside = len(indent_of(new)) > len(self._indents.get(1, ""))
-        return (
-            is_inside
-            and "return" not in self._listing.program[at][0]
-            and bool(_RETURNS_CALCULATION.match(new))
-        )
-
-    @cached_property
-    def _usable(self) -> list[str]:
-        """The right answers' lines, commonest first."""
-        counts = Counter(text for answer in self._answers for _depth, text in answer)
-        return [text for text, _count in counts.most_common() if not re.search(r"\w__\b", text)]
+        was_return = "return" in self._listing.program[at][0]
+        return is_inside and not was_return and bool(_RETURNS_CALCULATION.match(new))
 
     @cached_property
     def _additions(self) -> list[str]:
         """Single statements, and an `if` or `else` with the first statement under it."""
-        cases = Counter(
+        cases = [
             f"{header} {body}"
             for answer in self._answers
             for (_depth, header), (_deeper, body) in pairwise(answer)
             if header.startswith(("if ", "else")) and header.endswith(":") and not body.endswith(":")
-        )
+        ]
         simple = [text for text in self._usable if not text.endswith(":") and _is_like("", text)]
-        return simple[:12] + [text for text, _count in cases.most_common(6) if not re.search(r"\w__\b", text)]
+        return simple[:12] + _commonest(cases, 6)
 
     def _in_place_of(self, text: str) -> Iterator[str]:
         """Their conditions for a condition, their loops for a loop, and their statements for a statement."""
@@ -209,13 +202,6 @@ class Borrowing:
                 yield from (f"{text[:-1]} {word} {part}:" for word in ("and", "or"))
                 yield f"{start}{part} and {text.removeprefix(start)}"
 
-    @cached_property
-    def _conditions(self) -> list[str]:
-        """The commonest parts of the right answers' `and` and `or`."""
-        parts = (each for node in self._nodes if isinstance(node, ast.BoolOp) for each in node.values)
-        counts = Counter(text for text in map(ast.unparse, parts) if "__" not in text)
-        return [text for text, _count in counts.most_common(MAX_CONDITIONS)]
-
     def replacements(self) -> Iterator[Program]:
         """The last resort, for a function so short that all of its lines can be named: another body."""
         head, *body = self._listing.program
@@ -231,19 +217,20 @@ class Borrowing:
         is_cut_short = any(self._cuts_short(at, line) for at, slot in edit.items() for line in slot)
         return len(new) <= MAX_ADDED and all(_is_like(old, line) for line in new) and not is_cut_short
 
-    @cached_property
     def terms(self) -> tuple[str, ...]:
-        """Short formulas such as `2 * sigma ** 2`, steps such as `sigmoid($)`, and numbers such as 0.5."""
-        short = [text for text in self._formulas if len(tokens(text)) < 10]
-        steps = Counter(
-            f"{ast.unparse(node.func)}($)"
-            for node in self._nodes
-            if isinstance(node, ast.Call) and len(node.args) == 1 and isinstance(node.func, ast.Name)
-        )
-        own_steps = [text for text in steps if text.removesuffix("($)") not in vars(builtins)]
-        values = (node.value for node in self._nodes if isinstance(node, ast.Constant))
-        numbers = Counter(str(x) for x in values if isinstance(x, int | float) and x not in (0, 1, 2))
-        return *short[:MAX_TERMS], *own_steps, *(text for text, _count in numbers.most_common(MAX_NUMBERS))
+        """Short formulas such as `2 * sigma ** 2`, steps such as `sigmoid($)`, and numbers."""
+        formulas, steps, numbers = list[str](), list[str](), list[str]()
+        for node in self._nodes:
+            match node:
+                case ast.BinOp() | ast.Subscript():
+                    names = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+                    if names <= {*self._own.parameters, "np", "len"} and len(tokens(ast.unparse(node))) < 10:
+                        formulas.append(ast.unparse(node))
+                case ast.Call(ast.Name(name), [_argument]) if name not in vars(builtins):
+                    steps.append(f"{name}($)")
+                case ast.Constant(int(value) | float(value)) if value not in (0, 1, 2):
+                    numbers.append(str(value))
+        return *_commonest(formulas, 8), *_commonest(steps), *_commonest(numbers, 3)
 
     def oddity(self, line: str) -> int:
         """How many of its runs of one to three words are in no right answer, such as `log10` or `< x [`."""
@@ -254,24 +241,21 @@ class Borrowing:
         ends = ["", *words, ""]
         return {*zip(words), *pairwise(ends), *zip(ends, words, ends[2:], strict=False)}
 
-    @cached_property
-    def _usual(self) -> set[tuple[str, ...]]:
-        return {run for answer in self._answers for _depth, text in answer for run in self._runs(text)}
 
-    @cached_property
-    def _formulas(self) -> list[str]:
-        """What the right answers work out from the parameters alone, commonest first."""
-        found: Counter[str] = Counter()
-        for node in self._nodes:
-            names = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)} - {"np", "len"}
-            if isinstance(node, ast.BinOp | ast.Subscript) and names <= {*self._own.parameters}:
-                found[ast.unparse(node)] += 1
-        return [text for text, _count in found.most_common()]
+def _commonest(texts: Iterable[str], most: int | None = None) -> list[str]:
+    """Without those that use a variable which the student does not have."""
+    counts = Counter(text for text in texts if not re.search(r"\w__\b", text))
+    return [text for text, _count in counts.most_common(most)]
 
-    @cached_property
-    def _nodes(self) -> list[ast.AST]:
-        parsed = (parse(text) for answer in self._answers for _depth, text in answer)
-        return [node for statement, _text in filter(None, parsed) for node in ast.walk(statement)]
+
+def _aligned(old: list[str], new: list[str]) -> Iterator[Slot]:
+    """`new` cut into a slot for each line of `old`. A slot ends with the line that is most like its own."""
+    for mine, following in pairwise(old):
+        own = [n + 1 for n, line in enumerate(new) if likeness(mine, line) >= likeness(following, line)]
+        end = max(own, key=lambda n: likeness(mine, new[n - 1]), default=0)
+        yield tuple(new[:end])
+        new = new[end:]
+    yield tuple(new)
 
 
 def _is_like(old: str, new: str) -> bool:
@@ -291,10 +275,8 @@ def _renamed(theirs: Outline, mine: Outline) -> list[tuple[int, str]]:
     names = dict(zip(theirs.parameters, mine.parameters, strict=False))
     fits = []
     for (name, uses), (other, own) in product(theirs.uses.items(), mine.uses.items()):
-        definition = theirs.definitions.get(name, [])
-        is_same = len(definition) > SHORT and definition == mine.definitions.get(other)
         if uses & own:
-            fits.append((is_same + len(uses & own) / len(uses | own) + 0.1 * (name == other), name, other))
+            fits.append((len(uses & own) / len(uses | own) + 0.1 * (name == other), name, other))
     for _fit, name, other in sorted(fits, reverse=True):
         if name not in names and other not in names.values():
             names[name] = other

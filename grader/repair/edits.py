@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 from functools import lru_cache
+from itertools import accumulate
 
 from grader.repair.listing import tokens
 from grader.repair.scope import Scope
@@ -49,32 +50,26 @@ def parse(line: str) -> tuple[ast.stmt, str] | None:
         return None
 
 
-@lru_cache(maxsize=4096)
-def variants(line: str, scope: Scope) -> tuple[tuple[int, str], ...]:
+def variants(line: str, scope: Scope) -> dict[str, int]:
     """Each changed form of `line`, with its tier."""
     parsed = parse(line)
     if not parsed or isinstance(parsed[0], ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom):
-        return ()
+        return {}
     statement, text = parsed
-    rows, found = text.encode().split(b"\n"), dict[str, int]()
+    data, found = text.encode(), dict[str, int]()
+    starts = [0, *accumulate(len(row) + 1 for row in data.split(b"\n"))]  # a node's columns count bytes
     parents = {child: node for node in ast.walk(statement) for child in ast.iter_child_nodes(node)}
-
-    def offset(row: int, column: int) -> int:
-        return sum(len(each) + 1 for each in rows[: row - 1]) + column
-
-    for node in (statement, *parents):
-        if not isinstance(node, ast.expr | ast.stmt):
-            continue
+    for node in (each for each in (statement, *parents) if isinstance(each, ast.expr | ast.stmt)):
         parent = parents.get(node)
-        before = text.encode()[: offset(node.lineno, node.col_offset)].decode()
-        after = text.encode()[offset(node.end_lineno or 1, node.end_col_offset or 0) :].decode()
+        before = data[: starts[node.lineno - 1] + node.col_offset].decode()
+        after = data[starts[(node.end_lineno or 1) - 1] + (node.end_col_offset or 0) :].decode()
         is_tight = isinstance(parent, _TIGHT) and node is not getattr(parent, "slice", None)
         is_tight &= not (before.endswith("(") and after.startswith(")"))
         for tier, new in _changes(node, parent, scope):
             new = f"({new})" if is_tight and not re.fullmatch(r"[\w.]+(\([^()]*\)|\[[^][]*\])?", new) else new
             whole = line[: len(line) - len(text)] + before + new + after
             found[whole] = min(tier, found.get(whole, tier))
-    return tuple((tier, whole) for whole, tier in found.items() if whole != line)
+    return found
 
 
 @lru_cache(maxsize=256)
@@ -249,7 +244,7 @@ def _replacements(node: ast.AST, parent: ast.AST | None, scope: Scope) -> Iterat
         yield from ((0, f"{text} {sign} 1") for sign in "+-")
     forms = (NUMBERS if scope.numeric else ANY_VALUE).split("|")
     if is_whole and scope.numeric:
-        factors = [*variables, *scope.entries, *sizes, *(f"({term})" for term in terms)]
+        factors = [*variables, *sizes, *(f"({term})" for term in terms)]
         forms += [f"$ {sign} {other}" for sign in "/*" for other in factors]
         forms += [term for term in scope.terms if "$" in term]
     forms += [f"{name}[$]" for name in scope.parameters] * is_whole  # a position in place of its item

@@ -21,17 +21,16 @@ def moves(program: Program, scope: Scope) -> Iterator[tuple[int, Edit]]:
     """Each with its tier."""
     lines = list(lines_of(program))
     yield from ((0, edit) for edit in _throughout(program, scope))
-    yield from ((0, edit) for edit in _with_unused(lines, program, scope))
     for position, (at, _k, line) in enumerate(lines):
-        if not indent_of(line):
-            yield from _additions(program, lines, position, scope)
-        elif len(program[at]) == 1:
-            yield 0, dict.fromkeys(_block(lines, position), ())
+        block = _block(lines, position)
+        if len(block) > 1:
+            yield from _additions(program, line, block, indent_of(lines[position + 1][2]), scope)
+        if indent_of(line) and len(program[at]) == 1:
+            yield 0, dict.fromkeys(block, ())
             yield from ((0, {at: (indent_of(line) + text,)}) for text in _other_keywords(line.lstrip()))
             yield from ((0, edit) for edit in _indented(program, lines, position))
             yield from ((0, edit) for edit in _repeated_in_loops(program, lines, position))
             yield from ((1, edit) for edit in _reordered(program, lines, position))
-            yield from _loop_controls(program, lines, position, scope)
 
 
 def _other_keywords(text: str) -> Iterator[str]:
@@ -41,16 +40,6 @@ def _other_keywords(text: str) -> Iterator[str]:
             yield new + text.removeprefix(old)
     if text.startswith("elif ") and text.endswith(":"):
         yield "else:"
-
-
-def _loop_controls(program: Program, lines: Lines, position: int, scope: Scope) -> Iterator[tuple[int, Edit]]:
-    """A `while` whose counter never moves, or a branch after which the loop should not go on as it does."""
-    line, block = lines[position][2], _block(lines, position)
-    last, word = block[-1], tokens(line)[0]
-    if len(block) > 1 and word in ("while", "if", "elif", "else"):
-        counters = [f"{name} {sign}= 1" for name in scope.variables if name in tokens(line) for sign in "+-"]
-        for text in counters if word == "while" else ("break", "continue"):
-            yield 1, {last: (*program[last], indent_of(lines[position + 1][2]) + text)}
 
 
 def _indented(program: Program, lines: Lines, position: int) -> Iterator[Edit]:
@@ -96,17 +85,6 @@ def _reordered(program: Program, lines: Lines, position: int) -> Iterator[Edit]:
         yield {header: (indent_of(each) + line.lstrip(), *program[header]), at: ()}
 
 
-def _with_unused(lines: Lines, program: Program, scope: Scope) -> Iterator[Edit]:
-    """After `X_rest = X[1:]` and `y_rest = y[1:]`, which nothing reads, `fit(X, y)` gets both at once."""
-    meant: dict[str, str] = {}
-    for at, _k, line in lines:
-        if len(meant) > 1 and len(program[at]) == 1:
-            yield {at: (re.sub(r"(?<![\w.])\w+\b(?!\[)", lambda word: meant.get(word[0], word[0]), line),)}
-        made, *used = tokens(line)
-        if made in scope.unused and (sources := [name for name in used if name in scope.variables]):
-            meant[sources[0]] = made
-
-
 def _throughout(program: Program, scope: Scope) -> Iterator[Edit]:
     """One slip that is repeated on several lines, such as a variance taken for a standard deviation."""
     body = {at: slot for at, slot in enumerate(program) if slot and indent_of(slot[0])}
@@ -133,22 +111,29 @@ def _block(lines: Lines, position: int) -> list[int]:
     return [at for at, _k, _line in lines[position:end]]
 
 
-def _additions(program: Program, lines: Lines, position: int, scope: Scope) -> Iterator[tuple[int, Edit]]:
-    """What a function may lack at its start or at its end."""
-    block = _block(lines, position)
-    if len(block) < 2:
-        return
-    first, last, indent = block[0], block[-1], indent_of(lines[position + 1][2])
-    starts = [f"import {ALIASES[name]} as {name}" for name in sorted(scope.undefined & ALIASES.keys())]
-    starts += [f"import {name}" for name in sorted(scope.undefined & sys.stdlib_module_names)]
+def _additions(
+    program: Program, header: str, block: list[int], indent: str, scope: Scope
+) -> Iterator[tuple[int, Edit]]:
+    """What a function, a loop or a branch may lack at its start or at its end. `indent` is its body's."""
+    first, last, words = block[0], block[-1], tokens(header)
+    ends = ["break", "continue"] * (words[0] in ("if", "elif", "else"))
+    if words[0] == "while":  # a counter that never moves
+        ends = [f"{name} {sign}= 1" for name in scope.variables if name in words for sign in "+-"]
+    if words[0] == "def" and not program[last][-1].startswith(f"{indent}return"):
+        uncalled = re.findall(r"(?m)^\s+def (\w+\(.*\)):", "\n".join(sum(program, ())))
+        results = [*scope.variables, *(f"len({name})" for name in scope.parameters), *uncalled]
+        ends = [f"return {result}" for result in results]
+    yield from ((int(words[0] != "def"), {last: (*program[last], indent + text)}) for text in ends)
+    for tier, texts in enumerate(_first_lines(scope) if words[0] == "def" and not indent_of(header) else ()):
+        yield from ((tier, {first: (*program[first], indent + text)}) for text in texts)
+
+
+def _first_lines(scope: Scope) -> tuple[list[str], list[str]]:
+    """The likely ones, and the others."""
+    likely = [f"import {ALIASES[name]} as {name}" for name in sorted(scope.undefined & ALIASES.keys())]
+    likely += [f"import {name}" for name in sorted(scope.undefined & sys.stdlib_module_names)]
+    likely += [*scope.guards, *(f"{name} = {value}" for name in sorted(scope.undefined) for value in EMPTY)]
     copy = "np.array({}, float)" if scope.numeric else "list({})"
-    starts += [*scope.guards, *(f"{name} = {value}" for name in sorted(scope.undefined) for value in EMPTY)]
     others = [f"{name} = {copy.format(name)}" for name in scope.parameters]
     others += [f"{name} = {value}" for name in scope.variables[len(scope.parameters) :] for value in EMPTY]
-    results = [*scope.variables, *(f"len({name})" for name in scope.parameters)]
-    inner = (re.match(r"\s+def (\w+\(.*\)):", line) for _at, _k, line in lines)
-    results += [found[1] for found in inner if found]  # a helper that is never called
-    if "return" not in program[last][-1] or indent_of(program[last][-1]) != indent:
-        yield from ((0, {last: (*program[last], f"{indent}return {result}")}) for result in results)
-    for tier, texts in enumerate((starts, others)):
-        yield from ((tier, {first: (*program[first], indent + text)}) for text in texts)
+    return likely, others

@@ -3,7 +3,8 @@
 import io
 import re
 import tokenize
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from difflib import SequenceMatcher
 from functools import lru_cache
 
 MAX_LINES = 3  # that a repair may name
@@ -68,14 +69,14 @@ def lines_of(program: Program) -> Iterator[tuple[int, int, str]]:
     return ((at, k, line) for at, slot in enumerate(program) for k, line in enumerate(slot))
 
 
-def lines_run(program: Program, rows: Iterable[int]) -> list[int]:
-    """The slot of each of these rows, which are counted from 1."""
-    slots = [at for at, slot in enumerate(program) for line in slot for _row in line.split("\n")]
-    return [slots[row - 1] for row in rows if row]
-
-
 def indent_of(line: str) -> str:
     return line[: len(line) - len(line.lstrip())]
+
+
+@lru_cache(maxsize=8192)
+def likeness(one: str, other: str) -> float:
+    """The share of their words that two lines have in the same order."""
+    return SequenceMatcher(None, tokens(one), tokens(other)).ratio()
 
 
 @lru_cache(maxsize=8192)

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cache
 from itertools import chain
 from typing import Any
@@ -41,9 +40,7 @@ def repairs(
     borrowing = Borrowing(listing, right_answers)
     for answer in right_answers[:1] if not screen.numeric else ():
         screen.allow_for(Listing(answer).program)
-    guidance = Guidance(borrowing.edits, oddity=borrowing.oddity)
-    if screen.numeric:
-        guidance = replace(guidance, terms=borrowing.terms)
+    guidance = Guidance(borrowing.edits, borrowing.terms() if screen.numeric else (), borrowing.oddity)
     is_variable = screen.numeric and all(example.call.args is None for example in screen.examples)
     search = Search(listing, screen, VARIABLE_BUDGET if is_variable else BUDGET, guidance)
     found = chain(search.repairs(), filter(search.passes, borrowing.replacements()))

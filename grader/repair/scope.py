@@ -5,14 +5,14 @@ import builtins
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import permutations
 
-from grader.feedback.arrays import reals
 from grader.repair.listing import Listing
 from grader.repair.screen import Screen
 
+_NUMBER = re.compile(r"[\d.]+(e[-+]?\d+)?")
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True)
 class Scope:
     parameters: tuple[str, ...]
     variables: tuple[str, ...]  # the parameters too
@@ -20,7 +20,6 @@ class Scope:
     unused: frozenset[str] = frozenset()  # variables that nothing reads, which is seldom meant
     filled: frozenset[str] = frozenset()  # lists that the code fills; numpy hangs on one that holds itself
     numbers: frozenset[str] = frozenset()  # parameters that are single numbers
-    entries: tuple[str, ...] = ()  # such as `X[i, j]`: each array parameter, indexed by the loops' counters
     terms: tuple[str, ...] = ()  # short expressions from right answers; in some, `$` stands for any value
     constants: tuple[str, ...] = ()  # numbers from right answers, such as 0.5
     guards: tuple[str, ...] = ()  # statements that give the right result for an empty argument
@@ -38,8 +37,6 @@ def scope_of(listing: Listing, screen: Screen, terms: tuple[str, ...]) -> Scope:
     if not parameters:  # the exercise is a plain variable, which is worked out from the notebook's others
         variables |= dict.fromkeys(name.id for name in names if not callable(screen.names.get(name.id, len)))
     given = dict(zip(parameters, screen.examples[0].call.args or (), strict=False)) if screen.examples else {}
-    axes = {name: getattr(reals(value), "ndim", 0) for name, value in given.items()}
-    counters = dict.fromkeys(re.findall(r"for (\w+)(?: in range|, .* in enumerate)", code))
     lists = set(re.findall(r"(\w+) *= *(?:\[|list\()", code))
     return Scope(
         parameters=tuple(parameters),
@@ -48,14 +45,8 @@ def scope_of(listing: Listing, screen: Screen, terms: tuple[str, ...]) -> Scope:
         unused=frozenset(variables).difference(name.id for name in names if isinstance(name.ctx, ast.Load)),
         filled=frozenset(lists.intersection(re.findall(r"(?m)^\s*(\w+)(?:\[|\.| *\+=)", code))),
         numbers=frozenset(name for name, value in given.items() if isinstance(value, int | float)),
-        entries=tuple(
-            f"{name}[{', '.join(index)}]"
-            for name, count in axes.items()
-            for index in permutations(counters, count)
-            if index
-        ),
-        terms=tuple(term for term in terms if not _is_number(term)),
-        constants=tuple(filter(_is_number, terms)),
+        terms=tuple(term for term in terms if not _NUMBER.fullmatch(term)),
+        constants=tuple(filter(_NUMBER.fullmatch, terms)),
         guards=tuple(dict.fromkeys(_guards(screen, parameters))),
         numeric=screen.numeric,
     )
@@ -67,7 +58,3 @@ def _guards(screen: Screen, parameters: Iterable[str]) -> Iterator[str]:
         for name, value in zip(parameters, example.call.args or (), strict=False):
             if isinstance(value, list | tuple | str | dict | int) and not value and len(right) < 6:
                 yield f"if not {name}: return {right}"
-
-
-def _is_number(term: str) -> bool:
-    return isinstance(ast.parse(term.replace("$", "x"), mode="eval").body, ast.Constant)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property, partial
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any
 
 import numpy as np
@@ -55,30 +55,36 @@ class Execution:
 
     example: Example
     ending: Ending
-    rows: list[int]  # in the order in which they ran, counted from 1
+    slots: list[int]  # in the order in which they ran
     variables: Mapping[str, Any]  # the function's own, as it left them
 
     @property
-    def has_crashed(self) -> bool:
-        return self.ending.fault.endswith("Error")
+    def crashed_at(self) -> int | None:
+        return self.slots[-1] if self.slots and self.ending.fault.endswith("Error") else None
+
+    @property
+    def gist(self) -> object:
+        """Equal for runs that end alike."""
+        sizes = (count(value, 99) for value in self.variables.values())
+        return self.ending.gist if self.ending.nearness else (self.ending.fault, len({*self.slots}), *sizes)
+
+    def improves(self, before: "Execution", or_differs: bool) -> bool:
+        """Whether it comes nearer than `before`. With `or_differs`, another result as near will do."""
+        now, then = self.ending, before.ending
+        if not now.nearness:  # it gets further, or a misspelt name is mended and the line fails anew
+            is_named = then.fault == "NameError" != now.fault
+            return not then.nearness and len({*self.slots}) + is_named > len({*before.slots})
+        is_other = or_differs and now.nearness == then.nearness and now.gist != then.gist
+        return not now.fault or now.nearness > then.nearness or is_other
 
 
 Run = Callable[[Example], Execution]
 
 
 class Screen:
-    def __init__(
-        self,
-        names: Mapping[str, Any],
-        examples: Sequence[Example],
-        mutates: bool,
-        watch: Callable[[FrameType, int], None] | None = None,
-    ) -> None:
-        """`names` are the notebook's globals. With `mutates`, the code may change its arguments.
-
-        `watch` is called before each line, with the frame and the count of lines so far.
-        """
-        self._watch = watch
+    def __init__(self, names: Mapping[str, Any], examples: Sequence[Example], mutates: bool) -> None:
+        """`names` are the notebook's globals. With `mutates`, the code may change its arguments."""
+        self.watch: Callable[[FrameType, int], None] | None = None  # told of each line's frame and slot
         self.names, self.examples, self._mutates = names, list(examples), mutates
         self.steps = 0  # all the work so far
         self._limits: dict[Example, int] = {}
@@ -98,13 +104,15 @@ class Screen:
         if run := self.load(right):
             for example in self.examples:
                 usual, self._limits[example] = self._limit(example), MAX_STEPS
-                self._limits[example] = min(MAX_STEPS, max(usual, 3 * len(run(example).rows)))
+                self._limits[example] = min(MAX_STEPS, max(usual, 3 * len(run(example).slots)))
 
     def load(self, program: Program) -> Run | None:
         """What runs `program` on an example; None if it is not valid Python."""
-        lines = [line for slot in program for line in slot]
-        self.steps += STEPS_PER_COMPILED_LINE * len(lines)
-        source = "\n".join(lines).replace("except:", "except Exception:")  # which lets `Runaway` through
+        slots = [0, *(at for at, slot in enumerate(program) for line in slot for _row in line.split("\n"))]
+        self.steps += STEPS_PER_COMPILED_LINE * len(slots)
+        source = "\n".join(sum(program, ())).replace(
+            "except:", "except Exception:"
+        )  # to let `Runaway` through
         if "**" in source:
             source = re.sub(r"(?<=[\w)\]]) *\*\*(?!=| *2\b)", " ** _exponent **", source)
             source = re.sub(r"\*\*=(.+)", r"**= _exponent ** (\1)", source)
@@ -112,19 +120,15 @@ class Screen:
             code = compile(source, FILENAME, "exec")
         except (SyntaxError, ValueError):
             return None
-        names = {"np": np, "_exponent": _Exponent(), **self.names}
+        return partial(self._execute, code, slots, {"np": np, "_exponent": _Exponent(), **self.names})
 
-        def answer(example: Example, /, *args: Any, **kwargs: Any) -> Any:
-            exec(code, names)
-            value = names[example.call.name]
-            return value if example.call.args is None else value(*args, **kwargs)
-
-        return partial(self._execute, answer)
-
-    def _execute(self, answer: Callable[..., Any], example: Example) -> Execution:
-        rows: list[int] = []
+    def _execute(
+        self, code: CodeType, slots: list[int], names: dict[str, Any], example: Example
+    ) -> Execution:
+        """`slots` has the slot of each of the code's rows, which are counted from 1."""
+        ran: list[int] = []
         variables: dict[str, Any] = {}
-        steps, limit, module, watch = 0, self._limit(example), self.names.get("__name__"), self._watch
+        steps, limit, module, call = 0, self._limit(example), names.get("__name__"), example.call
 
         def on_call(frame: FrameType, _event: str, _value: Any) -> Any:
             """The notebook's other functions are bounded too. A library's calls only count as work."""
@@ -135,10 +139,10 @@ class Screen:
             nonlocal steps
             steps += 1
             if frame.f_code.co_filename == FILENAME:
-                rows.append(frame.f_lineno)
-                if watch and frame.f_lineno:
-                    watch(frame, steps)
-                if event == "return" and frame.f_code.co_name == example.call.name:
+                ran.append(slots[frame.f_lineno or 0])
+                if self.watch:
+                    self.watch(frame, ran[-1])
+                if event == "return" and frame.f_code.co_name == call.name:
                     variables.update(frame.f_locals)
             if not steps % 16 and (steps > limit or _is_swollen(frame, limit)):
                 raise Runaway
@@ -148,11 +152,12 @@ class Screen:
             earlier = sys.gettrace()
             sys.settrace(on_call)
             try:
-                return answer(example, *args, **kwargs)
+                exec(code, names)
+                return names[call.name] if call.args is None else names[call.name](*args, **kwargs)
             finally:
                 sys.settrace(earlier)
 
-        args, kwargs = _copied(example.call.args or ()), _copied(example.call.kwargs)
+        args, kwargs = _copied(call.args or ()), deepcopy(call.kwargs) if call.kwargs else {}
         try:
             if self._mutates:  # it is quicker when `attempt` has no arguments to watch for changes
                 got = attempt(partial(traced, *args, **kwargs), (), {}, _kind_of)
@@ -161,7 +166,7 @@ class Screen:
         except Runaway as error:
             got = Outcome(error=_kind_of(error))
         self.steps += STEPS_PER_RUN + steps * (1 + self.numeric * example.size // 300)
-        return Execution(example, self._ending(example, got), rows, variables)
+        return Execution(example, self._ending(example, got), ran, variables)
 
     def _ending(self, example: Example, got: Outcome) -> Ending:
         try:
@@ -191,9 +196,7 @@ def _copied(value: Any) -> Any:
     """`deepcopy`, quicker for the commonest arguments."""
     if type(value) in (list, tuple):
         return type(value)([item if type(item) in (int, float, str) else _copied(item) for item in value])
-    return (
-        value.copy() if type(value) is np.ndarray or (type(value) is dict and not value) else deepcopy(value)
-    )
+    return value.copy() if type(value) is np.ndarray else deepcopy(value)
 
 
 def _is_swollen(frame: FrameType, limit: int) -> bool:

@@ -2,6 +2,7 @@
 
 from base64 import b64decode
 from collections.abc import Mapping
+from itertools import count
 from types import FrameType
 from typing import Any
 
@@ -22,15 +23,13 @@ WATCHED = 400  # lines executed, after which no more values are taken
 def trace(listing: Listing, names: Mapping[str, Any], encoded_call: str) -> Trace:
     if not encoded_call:
         return {}
-    slots = [at for at, span in enumerate(listing.spans) for _row in span]
     visits: dict[int, list[dict[str, str]]] = {}
-    running: dict[FrameType, int] = {}
+    running, steps = dict[FrameType, int](), count()
 
-    def watch(frame: FrameType, steps: int) -> None:
+    def watch(frame: FrameType, now: int) -> None:
         """A line's values are taken when its frame moves on, so that they include what it has done."""
-        at, now = running.get(frame), slots[frame.f_lineno - 1]
-        running[frame] = now
-        if at is None or steps > WATCHED or frame.f_code.co_name.startswith("<"):
+        at, running[frame] = running.get(frame), now
+        if at is None or next(steps) > WATCHED or frame.f_code.co_name.startswith("<"):
             return
         own = frame.f_locals
         used = [name for name in dict.fromkeys(tokens(listing.program[at][0])) if name in own]
@@ -39,7 +38,9 @@ def trace(listing: Listing, names: Mapping[str, Any], encoded_call: str) -> Trac
             visits.setdefault(at, []).append(values)
 
     example = Example(Call(*decode(b64decode(encoded_call))), Outcome(), None)
-    if run := Screen(names, [example], True, watch).load(listing.program):
+    screen = Screen(names, [example], True)
+    screen.watch = watch
+    if run := screen.load(listing.program):
         run(example)
     return {at: _table(rows) for at, rows in visits.items()}
 

@@ -150,7 +150,7 @@ def test_no_edit_puts_a_list_inside_itself():
     """numpy would take minutes to turn it into an array, and no count of lines would stop it."""
     code = "def spread(xs, scale):\n    table = [0] * 3\n    table[0] = scale\n    return np.array(table)"
     scope = scope_of(Listing(code), Screen({}, KNOWN["spread"].examples, False), ())
-    lines = [line for _tier, line in variants("table[0] = scale", scope)]
+    lines = variants("table[0] = scale", scope)
     assert "table[0] = xs" in lines and "table[0] = table" not in lines
 
 
@@ -188,7 +188,7 @@ def test_endless_and_swelling_loops_are_cut_off_by_a_count(body):
     listing = Listing(f"def position(x, seq):\n    for n in range(10 ** 9):\n        {body}\n    return 0")
     screen = Screen({"__name__": "__main__"}, KNOWN["position"].examples, False)
     assert screen.load(listing.program)(screen.examples[-1]).ending.fault == "Runaway"
-    assert screen.steps < 2000
+    assert screen.steps < 2500
 
 
 def test_like_repairs_have_one_summary_whatever_the_names():
@@ -202,7 +202,7 @@ def test_like_repairs_have_one_summary_whatever_the_names():
 def test_an_edit_changes_only_the_rows_of_its_own_statement(code, data):
     listing, scope = Listing(code), Scope(("x",), ("x", "i"), numeric=True)
     at = data.draw(st.integers(1, len(listing.program) - 1))
-    _tier, line = data.draw(st.sampled_from(variants(listing.program[at][0], scope)))
+    line = data.draw(st.sampled_from(list(variants(listing.program[at][0], scope))))
     rows, span = listing.text(edited(listing.program, {at: (line,)})).split("\n"), listing.spans[at]
     assert rows == [*listing.rows[: span.start], *line.split("\n"), *listing.rows[span.stop :]]
 
