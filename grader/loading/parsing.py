@@ -15,16 +15,22 @@ INVALID = (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError)
 
 _MAX_MAGIC_DEPTH = 3
 _MAX_RESTARTS = 20
+
+# Where a statement ends, in a cell that does not parse.
 _OPENS_BLOCK = re.compile(r"@|[ \t]++[^\s#]|(?:async|class|[dD]ef|for|if|match|try|while|with)\b")
 _NOT_CODE = re.compile(r"[ \t]*+(?:#|\n|\Z)")
 _IN_BLOCK = re.compile(r"[\s#)\]}]|(?:else|elif|except|finally|return)\b")
 _FRESH_START = re.compile(r"\n(?=(?:def|class|import|from) \w|@\w|\w++ *+=[^=])")
+
+# The names that a broken statement was meant to bind.
 _DEFINED = re.compile(r"(?m)^[ \t]*+(?:async ++)?(?:[dD]ef|class) ++(\w++)")
 _IMPORTED = re.compile(r"(?m)^[ \t]*+(?:from [\w.]++ )?import ([\w., ]++)")
+_ASSIGNED = re.compile(r"(?m)^[ \t]*+([\w, ]++)(?::[^=\n]*+)?[=＝](?!=)")
+
+# What Python 3.12 added: quotes inside an f-string's fields, `def f[T]` and `type X =`.
 _FIELD = r"\{(?:[^{}]++|\{[^{}]*+\})*+\}"
 _F_STRING = re.compile(rf"""\b(?:[fF][rR]?|[rR][fF])(["'])(?:(?!\1)[^{{\n]|{_FIELD})++\1""")
 _TYPE_SYNTAX = re.compile(r"(?m)(\b(?:def|class) \w++)\[[^\n(]*\]|^([ \t]*+)type (?=\w++ *+=)")
-_ASSIGNED = re.compile(r"(?m)^[ \t]*+([\w, ]++)(?::[^=\n]*+)?[=＝](?!=)")
 
 
 @dataclass(frozen=True)
