@@ -24,7 +24,7 @@ from grader.loading.places import PLACE
 from grader.selfcheck import package
 from grader.selfcheck.recording import RecordedExercise, RecordedTest, Recording
 from grader.selfcheck.replay import PROBABILITY, family
-from grader.selfcheck.trim import trimmed
+from grader.selfcheck.trim import trimmed, with_shorter_numbers
 from grader.values.close import close
 from grader.values.outcome import Outcome
 from grader.values.wire import WireError, encode, refers_to_objects
@@ -127,7 +127,7 @@ def _steps(known: LiveAnswers, case: Case) -> list[Example] | None:
             if not _only_compares(case.test, exactly=True):
                 return None
             example = replace(example, close=close(example.reference.value, rtol=1e-12, atol=0))
-        steps.append(example)
+        steps.append(with_shorter_numbers(known, example))
     return steps
 
 

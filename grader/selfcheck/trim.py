@@ -12,7 +12,7 @@ import numpy as np
 
 from grader.feedback.arrays import is_float
 from grader.feedback.hints.similarity import Similarity, similarity
-from grader.feedback.observation import Example
+from grader.feedback.observation import Example, KnownAnswers
 from grader.selfcheck.recording import RecordedExercise, Recording, compressed
 from grader.values.close import Close
 from grader.values.outcome import Outcome
@@ -28,7 +28,7 @@ _LIMITS = (  # bytes for the largest case, for one mistake's outcomes, and for o
     (2000, 200, 3000),
     (2000, 0, 1500),
 )
-_LAST_RESORTS = ((500, 0, 1000), (400, 0, 0), (250, 0, 0))  # which cost the self-check ordinary cases
+_LAST_RESORTS = tuple((case, 0, 1500) for case in (1000, 600, 500, 400, 300))  # these lose ordinary cases
 
 
 def trimmed(recording: Recording, modules: Mapping[str, str]) -> Recording:
@@ -91,6 +91,20 @@ def _needed(exercise: RecordedExercise) -> dict[str, set[int]]:
     return needed
 
 
+def with_shorter_numbers(known: KnownAnswers, example: Example) -> Example:
+    """With its random arguments cut to ten digits, if right answers still give what the test expects."""
+    test = example.close
+    if test is None or test.rtol < 1e-6:
+        return example
+    floats = {key: value for key, value in example.call.arguments.items() if is_float(value)}
+    with np.errstate(all="ignore"):  # a number such as 0.1 was written by hand, and stays as it is
+        short = {key: np.where(np.round(x, 8) == x, x, _to_bits(x, 33)) for key, x in floats.items()}
+    right = known.reference(call := example.call.altered(short))
+    if not right or right.error or Close(test.expected, test.rtol / 100, test.atol).mismatch(right.value):
+        return example
+    return replace(example, call=call)
+
+
 def _coarse(example: Example) -> Example:
     tolerance = example.close
     return Example(
@@ -106,6 +120,9 @@ def _rounded(value: Any, tolerance: Close | None) -> Any:
         return tuple(_rounded(part, tolerance) for part in value)
     if not is_float(value) or tolerance is None or tolerance.rtol < 1e-6:
         return value
+    return type(value)(_to_bits(value, 29)) if isinstance(value, float) else _to_bits(value, 29)
+
+
+def _to_bits(value: Any, bits: int) -> np.ndarray:
     mantissa, exponent = np.frexp(value)
-    rounded = np.ldexp(np.round(mantissa * 2**29), exponent - 29)
-    return type(value)(rounded) if isinstance(value, float) else np.asarray(rounded)
+    return np.asarray(np.ldexp(np.round(mantissa * 2**bits), exponent - bits))
