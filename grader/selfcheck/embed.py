@@ -14,6 +14,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from grader.course.version import stamp
@@ -26,9 +27,11 @@ from grader.selfcheck.recording import Recording, compressed
 if TYPE_CHECKING:
     from grader.judge.judge import Judge
 
+TARGET_BYTES = 86_000
 MAX_UNPACKED_BYTES = 2**26
 _PAYLOAD = re.compile(r'_start_self_check\(\s*"""([^"]+)"""\s*\)')
 _UNPACK = "grader.selfcheck.unpack"
+_compress = lru_cache(maxsize=8)(bz2.compress)  # the code stays the same while a recording is trimmed
 
 # No blank lines: in a notebook that is exported as a script, the loader skips up to the first of them.
 # The payload is one line, so an opened cell is short. JupyterLite loads a library only if a cell imports it.
@@ -53,37 +56,55 @@ check = _start_self_check("""{{payload}}""")'''
 
 
 def setup_cell(judge: "Judge", lang: str) -> str:
-    from grader.selfcheck.record import record
+    return _packed(recording_of(judge), judge, lang, _fingerprint(judge, lang))
 
-    topic, modules, ours = judge.topic, package.needed_by(judge.exercises), catalogue(lang)
-    messages = topic.messages(lang)
-    with speaking(messages):
-        recording = _translated(record(judge))
+
+def recording_of(judge: "Judge") -> Recording:
+    """What the topic's stubs hold, in every language: as much as there is room for."""
+    from grader.selfcheck.record import record  # these need the judge, which `grader check` does without
+    from grader.selfcheck.trim import trimmed
+
+    fingerprints = {lang: _fingerprint(judge, lang) for lang in judge.topic.languages}
+
+    def fits(recording: Recording) -> bool:
+        cells = (_packed(recording, judge, *each) for each in fingerprints.items())
+        return all(len(cell.encode()) < TARGET_BYTES for cell in cells)
+
+    return trimmed(record(judge), fits)
+
+
+def _packed(recording: Recording, judge: "Judge", lang: str, fingerprint: str) -> str:
+    topic, modules = judge.topic, package.needed_by(judge.exercises)
+    messages, ours = topic.messages(lang), catalogue(lang)
     # The rest of the topic's catalogue stays out: it may give answers away.
     texts = [*package.messages_in(modules), *map(key, _other_texts(recording))]
+    own = {text: messages[text] for text in texts if messages.get(text) != ours.get(text)}
+
+    def numbered(text: str) -> str:
+        """Hints and titles travel as messages, because prose packs better beside the code."""
+        own[number := f"#{len(own)}"] = messages.get(key(text), text)
+        return number
+
+    exercises = [
+        replace(
+            each,
+            hints={name: numbered(hint) for name, hint in each.hints.items()},
+            tests=[replace(test, title=numbered(test.title)) for test in each.tests],
+        )
+        for each in recording.exercises
+    ]
     modules = package.translated(modules, messages)
     loader = modules.pop(_UNPACK)
     header = {
         "modules": modules,
-        "messages": {text: messages[text] for text in texts if messages.get(text) != ours.get(text)},
+        "messages": own,
         "variables": recording.variables,
-        **{"topic": topic.name, "lang": lang, "files": list(topic.modules)},  # for `submit`
-        "fingerprint": _fingerprint(judge, lang),
+        "fingerprint": fingerprint,
     }
-    code = bz2.compress(f"{loader}\0{json.dumps(header, ensure_ascii=False)}".encode())
-    return _cell(base64.b85encode(code + compressed(recording)).decode(), judge, lang)
-
-
-def _translated(recording: Recording) -> Recording:
-    exercises = [
-        replace(
-            each,
-            hints={name: _(hint) for name, hint in each.hints.items()},
-            tests=[replace(test, title=_(test.title)) for test in each.tests],
-        )
-        for each in recording.exercises
-    ]
-    return replace(recording, exercises=exercises)
+    header |= {"topic": topic.name, "lang": lang, "files": list(topic.modules)}  # for `submit`
+    code = _compress(f"{loader}\0{json.dumps(header, ensure_ascii=False)}".encode())
+    payload = base64.b85encode(code + compressed(replace(recording, exercises=exercises)))
+    return _cell(payload.decode(), judge, lang)
 
 
 def _other_texts(recording: Recording) -> Iterator[str]:
@@ -110,6 +131,7 @@ def contents(cell: str) -> dict[str, bytes]:
             header = json.loads(text)
             texts = header["modules"] | {name: header[name] for name in ("lang", "fingerprint")}
             texts["messages.json"] = json.dumps(header["messages"], ensure_ascii=False)
+            texts["messages.txt"] = "\n".join(header["messages"].values())  # for the search for leaks
             return {name: text.encode() for name, text in texts.items()} | {"recording": recording}
     return {}
 

@@ -21,10 +21,9 @@ from grader.judge.exercises import Exercise, Test
 from grader.judge.judge import Judge
 from grader.judge.known import LiveAnswers
 from grader.loading.places import PLACE
-from grader.selfcheck import package
 from grader.selfcheck.recording import RecordedExercise, RecordedTest, Recording
 from grader.selfcheck.replay import PROBABILITY, family
-from grader.selfcheck.trim import trimmed, with_shorter_numbers
+from grader.selfcheck.trim import with_shorter_numbers
 from grader.values.close import close
 from grader.values.outcome import Outcome
 from grader.values.wire import WireError, encode, refers_to_objects
@@ -53,8 +52,7 @@ def record(judge: Judge) -> Recording:
     rules = settings.follow_through, settings.seconds, settings.forbid
     # The value that a seed variable has when grading is secret.
     seed = None if isinstance(settings.seed_each_cell, dict) else settings.seed_each_cell
-    recording = Recording(exercises, *rules, written, modules, formerly, seed)
-    return trimmed(recording, package.translated(package.needed_by(judge.exercises), {}))
+    return Recording(exercises, *rules, written, modules, formerly, seed)
 
 
 def _exercise(judge: Judge, lesson: Lesson, exercise: Exercise, earlier: list[str]) -> RecordedExercise:

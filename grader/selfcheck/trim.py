@@ -1,8 +1,6 @@
 """Make a recording small enough for a stub, by leaving out what a student will miss least."""
 
-import bz2
-import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import accumulate
@@ -13,12 +11,11 @@ import numpy as np
 from grader.feedback.arrays import is_float
 from grader.feedback.hints.similarity import Similarity, similarity
 from grader.feedback.observation import Example, KnownAnswers
-from grader.selfcheck.recording import RecordedExercise, Recording, compressed
+from grader.selfcheck.recording import RecordedExercise, Recording
 from grader.values.close import Close
 from grader.values.outcome import Outcome
 from grader.values.wire import encode
 
-TARGET_BYTES = 66_600  # of code and recording, compressed: a cell of under 86 kB, with room for a translation
 _LIMITS = (  # bytes for the largest case, for one mistake's outcomes, and for one exercise's calls of helpers
     (40_000, 4000, 100_000),
     (10_000, 2000, 30_000),
@@ -31,15 +28,13 @@ _LIMITS = (  # bytes for the largest case, for one mistake's outcomes, and for o
 _LAST_RESORTS = tuple((case, 0, 1500) for case in (1000, 600, 500, 400, 300))  # these lose ordinary cases
 
 
-def trimmed(recording: Recording, modules: Mapping[str, str]) -> Recording:
-    """With the widest limits that meet the target, if any do. Each test keeps its first case."""
+def trimmed(recording: Recording, fits: Callable[[Recording], bool]) -> Recording:
+    """With the widest limits that make it fit, if any do. Each test keeps its first case."""
 
     def within(limits: tuple[int, int, int]) -> Recording:
         return replace(recording, exercises=[_within(each, *limits) for each in recording.exercises])
 
-    room = TARGET_BYTES - len(bz2.compress(json.dumps(modules, ensure_ascii=False).encode()))
-    fitting = (each for each in map(within, _LIMITS + _LAST_RESORTS) if len(compressed(each)) <= room)
-    return next(fitting, None) or within(_LIMITS[-1])
+    return next(filter(fits, map(within, _LIMITS + _LAST_RESORTS)), None) or within(_LIMITS[-1])
 
 
 def _within(exercise: RecordedExercise, case: int, mistake: int, helpers: int) -> RecordedExercise:
@@ -92,11 +87,11 @@ def _needed(exercise: RecordedExercise) -> dict[str, set[int]]:
 
 
 def with_shorter_numbers(known: KnownAnswers, example: Example) -> Example:
-    """With its random arguments cut to ten digits, if right answers still give what the test expects."""
+    """With its random arrays cut to ten digits, if right answers still give what the test expects."""
     test = example.close
     if test is None or test.rtol < 1e-6:
         return example
-    floats = {key: value for key, value in example.call.arguments.items() if is_float(value)}
+    floats = {key: x for key, x in example.call.arguments.items() if is_float(x) and np.ndim(x)}
     with np.errstate(all="ignore"):  # a number such as 0.1 was written by hand, and stays as it is
         short = {key: np.where(np.round(x, 8) == x, x, _to_bits(x, 33)) for key, x in floats.items()}
     right = known.reference(call := example.call.altered(short))

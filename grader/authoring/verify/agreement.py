@@ -6,7 +6,7 @@ from typing import Any
 from grader.authoring.release.publish import Edition
 from grader.authoring.verify.claim import Claim, described
 from grader.results import ExerciseResult, Verdict
-from grader.selfcheck.record import record
+from grader.selfcheck.embed import recording_of
 from grader.selfcheck.replay import replay
 
 
@@ -28,7 +28,7 @@ def _difference(graded: ExerciseResult, checked: ExerciseResult, unrecorded: Col
 
 def self_check_agrees(edition: Edition) -> Claim:
     """The judge has the public seed here, so both see the same cases."""
-    judge, recording, problems = edition.judge, record(edition.judge), []
+    judge, recording, problems = edition.judge, recording_of(edition.judge), []
     answers = [*judge.catalogue.mistakes, *judge.catalogue.alternatives]
     trials: list[tuple[str, str, Any]] = [
         (name, f"the reference of {name}", None) for name in edition.exercises
