@@ -120,7 +120,7 @@ def test_a_hand_in_during_grader_grade_does_not_get_the_older_files_result(make_
 
     def hand_in_then_record(book, *results):
         hand_in(book, Member("ann", ""), Work("ann", "hw.ipynb", answers()), datetime.now(UTC), "en", None)
-        record(book, *results)
+        return record(book, *results)
 
     monkeypatch.setattr(judging, "record", hand_in_then_record)
     grade("averages", folder / "in", out, course=folder, jobs=1, find_lines=False)
