@@ -38,14 +38,13 @@ def advice(listing: Listing, program: Program, at: int) -> str:
         anew = _("We found no small change that mends this. Think through again what the exercise asks for.")
         return anew if at == len(program) - 1 else ""
     [old], slot = listing.program[at], [line for line in program[at] if line.strip() not in ("pass", "if 0:")]
+    misplaced = _(
+        "This line is in the wrong place. Should it run inside that loop or branch, and at that point?"
+    )
     if not slot:
-        elsewhere = [line for each in listing.changed(program) for line in program[each]]
-        is_moved = tokens(old) in map(tokens, elsewhere)
-        return (
-            _misplaced()
-            if is_moved
-            else _("Your answer can be made right without this line. What is it for?")
-        )
+        if any(tokens(old) == tokens(line) for each in listing.changed(program) for line in program[each]):
+            return misplaced
+        return _("Your answer can be made right without this line. What is it for?")
     new = max(slot, key=lambda line: (likeness(old, line), indent_of(line) == indent_of(old)))
     before, after = slot[: slot.index(new)], slot[slot.index(new) + 1 :]
     if before and tokens(old)[1:] == tokens(new)[1:]:
@@ -55,7 +54,7 @@ def advice(listing: Listing, program: Program, at: int) -> str:
         unsure = _("Look again at this line. What should it do?")
         return next(_for_change(old.strip(), new.strip()), unsure) if is_alike else unsure
     if indent_of(old) != indent_of(new) or not after:
-        return _misplaced()
+        return misplaced
     if tokens(after[0])[0] in ("if", "elif", "else"):
         return _("A case is missing after this line. Which inputs does your code not deal with?")
     if tokens(after[0])[0] == "return":
@@ -63,15 +62,9 @@ def advice(listing: Listing, program: Program, at: int) -> str:
     return _("A step is missing after this line.")
 
 
-def _misplaced() -> str:
-    return _("This line is in the wrong place. Should it run inside that loop or branch, and at that point?")
-
-
 def is_rewritten(listing: Listing, program: Program) -> bool:
     """Whether the whole body has given way to one that has little in common with it."""
-    old, new = (
-        Counter(re.findall(r"\w+", " ".join(sum(each[1:], ())))) for each in (listing.program, program)
-    )
+    old, new = (Counter(re.findall(r"\w+", " ".join(sum(p[1:], ())))) for p in (listing.program, program))
     is_whole = listing.changed(program) == list(range(1, len(program)))
     return is_whole and not any(program[1:-1]) and (len(program) > 2 or (new - old).total() > 3)
 
@@ -94,15 +87,13 @@ def _for_change(old: str, new: str) -> Iterator[str]:
         yield _("This line calls the wrong function.") if is_call else _("This line uses the wrong variable.")
     if keyword == "for":
         yield _("Check what this loop runs over: where it starts, and where it ends.")
-    if changed <= {"."} or (
-        changed == {"[", "]"} and (theirs["("] - mine["("]) * (theirs["["] - mine["["]) < 0
-    ):
+    is_other_bracket = changed == {"[", "]"} and (theirs["("] - mine["("]) * (theirs["["] - mine["["]) < 0
+    if changed <= {"."} or is_other_bracket:
         yield _("Check the brackets on this line, and the order of its parts.")
     if changed <= {"[", "]", "list", "tuple", "set"}:
         yield _("Check what kind of value this line makes: a single item, a list or something else.")
-    if len(changed) < 6 and (
-        _axes(old) != _axes(new) or changed & {"keepdims", "T"} or {":", "None"} <= changed
-    ):
+    is_other_axis = re.findall(r"axis=[-\d]+", old) != re.findall(r"axis=[-\d]+", new)
+    if len(changed) < 6 and (is_other_axis or changed & {"keepdims", "T"} or {":", "None"} <= changed):
         yield _("Check the shapes on this line, and which axis it works along.")
     if _without_indices(old) == _without_indices(new):
         yield _("An index or a bound on this line is off.")
@@ -127,10 +118,6 @@ def _for_change(old: str, new: str) -> Iterator[str]:
 def _kind(line: str) -> str:
     """The statement's keyword, if it has one."""
     return word.removeprefix("el") if iskeyword(word := tokens(line)[0]) else ""
-
-
-def _axes(line: str) -> list[str]:
-    return re.findall(r"axis=[-\d]+", line)
 
 
 def _assigns(line: str) -> str:

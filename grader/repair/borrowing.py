@@ -14,17 +14,7 @@ from functools import cache, cached_property, lru_cache
 from itertools import combinations, pairwise, product
 
 from grader.repair.edits import parse
-from grader.repair.listing import (
-    MAX_LINES,
-    Edit,
-    Listing,
-    Program,
-    Slot,
-    indent_of,
-    likeness,
-    lines_of,
-    tokens,
-)
+from grader.repair.listing import MAX_LINES, Edit, Listing, Program, Slot, indent_of, likeness, tokens
 
 NEAREST = 15  # right answers that are borrowed from
 FEW_PLACES = 4  # if a right answer differs in no more, they are also borrowed together
@@ -41,6 +31,10 @@ class Outline:
     lines: tuple[tuple[int, str], ...]  # the depth and the text of each statement
     parameters: tuple[str, ...]
     variables: tuple[str, ...]  # the others
+
+    @property
+    def program(self) -> Program:
+        return tuple(("    " * depth + text,) for depth, text in self.lines)
 
     @cached_property
     def uses(self) -> dict[str, frozenset[tuple[str, ...]]]:
@@ -59,17 +53,15 @@ class Outline:
         lines = [masked for _words, masked in self._words]
         runs = {" ".join(line[at : at + 3]) for line in lines for at in range(len(line))}
         return frozenset(
-            runs | {f"{depth} {line}" for (depth, _text), line in zip(self.lines, lines, strict=True)}
+            runs | {f"{depth} {line}" for (depth, _), line in zip(self.lines, lines, strict=True)}
         )
 
     @cached_property
-    def _words(self) -> list[tuple[list[str], list[str]]]:
+    def _words(self) -> list[tuple[tuple[str, ...], list[str]]]:
         """Each line's words, as written and with `$` for each variable."""
         masks = dict.fromkeys(self.variables, "$") | {name: f"${n}" for n, name in enumerate(self.parameters)}
-        return [
-            (words := [*tokens(text)], [masks.get(word, word) for word in words])
-            for _depth, text in self.lines
-        ]
+        lines = [tokens(text) for _depth, text in self.lines]
+        return [(words, [masks.get(word, word) for word in words]) for words in lines]
 
 
 @lru_cache(maxsize=2048)
@@ -99,10 +91,10 @@ def _respelt(text: str) -> str:
     return text if "\n" in new else new
 
 
-def nearest(code: str, answers: Sequence[str]) -> list[str]:
+def nearest(code: str, answers: Sequence[str]) -> list[Outline]:
     """The right answers most like `code`, without any that differ from a nearer one only in names."""
     mine = outline(code).features
-    distinct = {outline(answer).features: answer for answer in reversed(answers)}
+    distinct = {each.features: each for each in map(outline, reversed(answers))}
     ranked = sorted(distinct, key=lambda theirs: -len(mine & theirs) / len(mine | theirs))
     return [distinct[features] for features in ranked[:NEAREST]]
 
@@ -110,14 +102,15 @@ def nearest(code: str, answers: Sequence[str]) -> list[str]:
 class Borrowing:
     """What one student's code can take from the right `answers`."""
 
-    def __init__(self, listing: Listing, answers: Sequence[str]) -> None:
+    def __init__(self, listing: Listing, answers: Sequence[Outline]) -> None:
         self._listing, self._own = listing, outline("\n".join(listing.rows))
-        self._answers = [_renamed(outline(answer), self._own) for answer in answers]
+        self._answers = [_renamed(answer, self._own) for answer in answers]
         pairs = zip(self._own.lines, listing.program, strict=True)
         self._indents = {depth: indent_of(line) for (depth, _text), (line,) in pairs}
         self._at_line = cache(self._edits_at_line)
         lines = [text for answer in self._answers for _depth, text in answer]
         self._usable = _commonest(lines)
+        self._short = [text for text in self._usable if not text.endswith(":") and _is_like("", text)][:12]
         self._usual = {run for line in {*lines} for run in self._runs(line)}
         self._nodes = [node for parsed in map(cache(parse), lines) if parsed for node in ast.walk(parsed[0])]
         parts = (each for node in self._nodes if isinstance(node, ast.BoolOp) for each in node.values)
@@ -149,39 +142,23 @@ class Borrowing:
     def edits(self, program: Program) -> Iterator[tuple[int, Edit]]:
         """Each with its tier."""
         yield from ((0, edit) for edit in self._borrowed)
-        for (at, k, _line), (_at, _k, following) in pairwise([*lines_of(program), (0, 0, "")]):
-            yield from self._at_line(at, program[at], k, indent_of(following))
+        for at, slot in enumerate(program):
+            for k in range(len(slot)):
+                yield from self._at_line(at, slot, k)
 
-    def _edits_at_line(self, at: int, slot: Slot, k: int, following: str) -> list[tuple[int, Edit]]:
-        """Their lines in place of line `k` of the slot, or after it. `following` indents the next line."""
+    def _edits_at_line(self, at: int, slot: Slot, k: int) -> list[tuple[int, Edit]]:
+        """Their lines in place of line `k` of the slot, or after it."""
         line, indent = slot[k], indent_of(slot[k])
-        fitting = [each for each in self._indents.values() if len(following) <= len(each) <= len(indent)]
         changes: list[tuple[int, Slot]] = [(1, (indent + new,)) for new in self._in_place_of(line.lstrip())]
-        for each in filter(None, [following] if line.endswith(":") else fitting):
-            changes += [(2, (line, each + new)) for new in self._additions]
-        return [
-            (tier, {at: (*slot[:k], *new, *slot[k + 1 :])})
-            for tier, new in changes
-            if not self._cuts_short(at, new[-1])
-        ]
+        changes += [(2, (line, indent + new)) for new in self._short if not line.endswith(":")]
+        modest = (each for each in changes if not self._cuts_short(at, each[1][-1]))
+        return [(tier, {at: (*slot[:k], *new, *slot[k + 1 :])}) for tier, new in modest]
 
     def _cuts_short(self, at: int, new: str) -> bool:
         """Whether `new` returns a whole calculation from inside a loop or a branch."""
         is_inside = len(indent_of(new)) > len(self._indents.get(1, ""))
         was_return = "return" in self._listing.program[at][0]
         return is_inside and not was_return and bool(_RETURNS_CALCULATION.match(new))
-
-    @cached_property
-    def _additions(self) -> list[str]:
-        """Single statements, and an `if` or `else` with the first statement under it."""
-        cases = [
-            f"{header} {body}"
-            for answer in self._answers
-            for (_depth, header), (_deeper, body) in pairwise(answer)
-            if header.startswith(("if ", "else")) and header.endswith(":") and not body.endswith(":")
-        ]
-        simple = [text for text in self._usable if not text.endswith(":") and _is_like("", text)]
-        return simple[:12] + _commonest(cases, 6)
 
     def _in_place_of(self, text: str) -> Iterator[str]:
         """Their conditions for a condition, their loops for a loop, and their statements for a statement."""

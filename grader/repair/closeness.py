@@ -53,15 +53,14 @@ def ending(example: Example, got: Outcome) -> Ending:
             return Ending(fault, got, fault, nearness)
         nearness += 0.3 * _overlap(got.value, right.value)
         mine, theirs = reals(got.value), reals(right.value)
-        if mine is None or theirs is None or not mine.size == theirs.size > 0:
-            return Ending(
-                fault, got.value, repr(got.value)[:200] if mine is None else mine.tobytes(), nearness
-            )
+        if mine is None:
+            return Ending(fault, got, repr(got.value)[:200], nearness)
     except Exception:  # changed code can return anything
         return Ending("error", got)
-    pair = mine.ravel()[:ENTRIES].tolist(), theirs.ravel()[:ENTRIES].tolist()
-    gist = fault, f"{mine.sum():.9g}", *(f"{x:.9g}" for x in pair[0])
-    return Ending(fault, got, gist, nearness, pair)
+    first = mine.ravel()[:ENTRIES].tolist()
+    gist = fault, mine.size, *(f"{x:.9g}" for x in (mine.sum(), *first))
+    wanted = theirs.ravel()[:ENTRIES].tolist() if theirs is not None and theirs.size == mine.size else []
+    return Ending(fault, got, gist, nearness, (first, wanted) if wanted else None)
 
 
 def closeness(endings: Sequence[Ending], numeric: bool) -> float:
@@ -85,9 +84,8 @@ def _related(pairs: list[Pair]) -> float:
     ratios = [abs(g / w) * SMALL_FACTORS for g, w in entries]
     simple = fmean([100 < ratio < 1e7 and abs(ratio - round(ratio)) < 1e-4 for ratio in ratios])
     near = fmean([1 - abs(g - w) / (abs(g) + abs(w)) for g, w in entries])
-    series = [pair for pair in pairs if len(pair[0]) > 2] or [
-        ([g for g, _w in entries], [w for _g, w in entries])
-    ]
+    together = [g for g, _w in entries], [w for _g, w in entries]
+    series = [pair for pair in pairs if len(pair[0]) > 2] or [together]
     return 0.35 * simple + 0.1 * near + 0.55 * fmean(_in_step(*pair) for pair in series)
 
 

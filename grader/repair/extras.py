@@ -10,7 +10,7 @@ from random import Random
 from typing import Any
 
 from grader.feedback.observation import Call, Example
-from grader.repair.listing import Listing, Program
+from grader.repair.listing import Program
 from grader.repair.screen import Screen
 from grader.values.outcome import Outcome
 
@@ -19,8 +19,8 @@ WITNESSES = 3  # right answers that must agree
 TOLERATED = 0.1  # the share that a repair may fail, since the answer may have a rare fault that no test finds
 
 
-def extra_examples(screen: Screen, right_answers: Sequence[str]) -> list[Example]:
-    first, *others = (screen.load(Listing(answer).program) for answer in right_answers[:WITNESSES])
+def extra_examples(screen: Screen, right_answers: Sequence[Program]) -> list[Example]:
+    first, *others = map(screen.load, right_answers[:WITNESSES])
     found = []
     for call in _calls([example.call for example in screen.examples if not example.reference.error]):
         ending = first(Example(call, Outcome(), None)).ending if first else None

@@ -7,14 +7,13 @@ that the judge itself passes is believed, and a student is shown nothing of it b
 import ast
 import logging
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from hashlib import sha256
 from inspect import getsource
 from textwrap import dedent
 from typing import Any
 
 from grader.errors import GradewellError, Unreadable
-from grader.feedback.arrays import reals, whole
 from grader.feedback.display import plain
 from grader.feedback.observation import Call, Example
 from grader.intake.submission import Work
@@ -27,6 +26,7 @@ from grader.repair import sandboxed
 from grader.repair.advice import Trace, faulty_lines
 from grader.repair.borrowing import nearest
 from grader.repair.listing import MAX_LINES, Listing, Program, tokens
+from grader.repair.screen import has_floats
 from grader.repair.summary import summary
 from grader.repair.trace import VARIABLES, VISITS, WIDTH
 from grader.results import ExerciseResult, Place, Result, Verdict
@@ -106,26 +106,17 @@ def _searched(judge: Judge, work: Work, result: ExerciseResult, classmates: Sequ
     with workbench(judge, work, result.name, lent) as bench:
         bench.run(sandboxed.SOURCE)
         # Students see these values, so they are taken before any right answer enters the process.
-        values = _checked(
-            _call(bench, "_trace", code.text, result.evidence.encoded_call if result.evidence else "")
-        )
-        overruns = 0
+        failing_call = result.evidence.encoded_call if result.evidence else ""
+        values, overruns = _checked(_call(bench, "_trace", code.text, failing_call)), 0
         for program in _candidates(judge, bench, listing, result, classmates):
             repair = listing.text(program)
-            verdict = judge.try_work(result.name, work, added=repair, lent=lent).verdict
-            if verdict is Verdict.PASSED:
-                verdict = judge.try_work(
-                    result.name, work, added=repair, lent=lent, seed=_fresh(judge.seed)
-                ).verdict
-            if verdict is Verdict.PASSED:
-                lines = faulty_lines(listing, program, code.starts, values)
-                return replace(
-                    result,
-                    listing=code.text,
-                    lines=lines,
-                    repair=repair,
-                    repair_summary=summary(listing, program),
-                )
+            for seed in (judge.seed, _fresh(judge.seed)):
+                verdict = judge.try_work(result.name, work, added=repair, lent=lent, seed=seed).verdict
+                if verdict is not Verdict.PASSED:
+                    break
+            else:
+                lines, words = faulty_lines(listing, program, code.starts, values), summary(listing, program)
+                return replace(result, listing=code.text, lines=lines, repair=repair, repair_summary=words)
             if (overruns := overruns + (verdict is Verdict.TIMED_OUT)) > 1:
                 break
     return result
@@ -135,12 +126,12 @@ def _candidates(
     judge: Judge, bench: Workbench, listing: Listing, result: ExerciseResult, classmates: Sequence[str]
 ) -> Iterator[Program]:
     code, name = "\n".join(listing.rows), result.name
-    right = nearest(code, [*_own_answers(judge, name), *classmates])
+    right = [astuple(each) for each in nearest(code, [*_own_answers(judge, name), *classmates])]
     owners = [each.name for each in judge.exercises if set(each.names) & set(result.helped_by)]
     lent = [found.text for each in owners if (found := code_of(judge, judge.reference.source, each))]
     examples = [sandboxed.plain(example) for example in _examples(judge.known_answers(name).examples)]
     mutates = any(test.mutates for test in _exercise(judge, name).tests)
-    is_screened = _call(bench, "_begin", code, examples, mutates, right, lent)
+    is_screened = _call(bench, "_begin", code, examples, mutates, right, "\n".join(lent))
     is_variable = name not in judge.reference.source.callables  # each proof may run much of the notebook
     for _proof in range(PROOFS if is_screened or is_variable else UNSCREENED_PROOFS):
         program = _call(bench, "_next")
@@ -165,13 +156,9 @@ def _own_answers(judge: Judge, name: str) -> Iterator[str]:
 def _examples(examples: Sequence[Example]) -> list[Example]:
     """Where a test does not use `close` on numbers, it may accept more than the reference's result."""
     usable = [each for each in examples if each.size <= MAX_EXAMPLE]
-    strict = [each for each in usable if each.close is not None or not _has_floats(each.reference.value)]
+    strict = [each for each in usable if each.close is not None or not has_floats(each.reference.value)]
     chosen = strict or usable
     return chosen[:: len(chosen) // MAX_EXAMPLES + 1]
-
-
-def _has_floats(value: Any) -> bool:
-    return (array := reals(value)) is not None and not whole(array)
 
 
 def _exercise(judge: Judge, name: str) -> Exercise:

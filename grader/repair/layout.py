@@ -6,25 +6,24 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from grader.repair.edits import confused_with, meant_by
-from grader.repair.listing import Edit, Program, indent_of, lines_of, tokens
+from grader.repair.listing import Edit, Program, indent_of, tokens
 from grader.repair.scope import Scope
 
 ALIASES = {"np": "numpy", "pd": "pandas"}
 EMPTY = ("0", "[]")  # what a variable may start as
 
-
-Lines = list[tuple[int, int, str]]
-"""As `lines_of` gives them. A `position` is an index into these."""
+Lines = list[tuple[int, str]]
+"""Each line of a program, with its slot. A `position` is an index into these."""
 
 
 def moves(program: Program, scope: Scope) -> Iterator[tuple[int, Edit]]:
     """Each with its tier."""
-    lines = list(lines_of(program))
+    lines = [(at, line) for at, slot in enumerate(program) for line in slot]
     yield from ((0, edit) for edit in _throughout(program, scope))
-    for position, (at, _k, line) in enumerate(lines):
+    for position, (at, line) in enumerate(lines):
         block = _block(lines, position)
         if len(block) > 1:
-            yield from _additions(program, line, block, indent_of(lines[position + 1][2]), scope)
+            yield from _additions(program, line, block, indent_of(lines[position + 1][1]), scope)
         if indent_of(line) and len(program[at]) == 1:
             yield 0, dict.fromkeys(block, ())
             yield from ((0, {at: (indent_of(line) + text,)}) for text in _other_keywords(line.lstrip()))
@@ -44,43 +43,39 @@ def _other_keywords(text: str) -> Iterator[str]:
 
 def _indented(program: Program, lines: Lines, position: int) -> Iterator[Edit]:
     """The statement at another depth, alone or with the next one."""
-    at, _k, line = lines[position]
+    at, line = lines[position]
     indent, block = indent_of(line), _block(lines, position)
     following = [each[0] for each in lines[position + len(block) :][:1]]
-    for other in sorted({indent_of(each) for _at, _k, each in lines[:position]} - {indent, ""}):
+    for other in sorted({indent_of(each) for _at, each in lines[:position]} - {indent, ""}):
         for moved in (block, block + following):
             yield {i: tuple(other + each.removeprefix(indent) for each in program[i]) for i in moved}
         if len(block) == 1 and len(other) < len(indent):  # out of a loop or a branch, to just after it
-            inside = takewhile(lambda each: len(indent_of(each[2])) > len(other), lines[position:])  # noqa: B023
+            inside = takewhile(lambda each: len(indent_of(each[1])) > len(other), lines[position:])  # noqa: B023
             last = list(inside)[-1][0]
             yield {last: (*program[last], other + line.lstrip()), at: (indent + "pass",)}
 
 
 def _repeated_in_loops(program: Program, lines: Lines, position: int) -> Iterator[Edit]:
     """An assignment made again at the top of a later loop, as for a total that must start afresh."""
-    text = lines[position][2].lstrip()
-    for loop, _k, each in lines[position:] if re.match(r"\w+ = ", text) else ():
+    text = lines[position][1].lstrip()
+    for loop, each in lines[position:] if re.match(r"\w+ = ", text) else ():
         if each.lstrip().startswith(("for ", "while ")) and loop + 1 < len(program) and program[loop + 1]:
             yield {loop: (*program[loop], indent_of(program[loop + 1][0]) + text)}
 
 
 def _reordered(program: Program, lines: Lines, position: int) -> Iterator[Edit]:
     """The statement after the next one, or before the loop or branch that it opens."""
-    at, _k, line = lines[position]
+    at, line = lines[position]
     block = _block(lines, position)
-    for after, _k, each in lines[position + len(block) :][:1]:
+    for after, each in lines[position + len(block) :][:1]:
         if indent_of(each) == indent_of(line):
             last = _block(lines, position + len(block))[-1]
-            yield {
-                last: (*program[last], *(x for i in block for x in program[i])),
-                **dict.fromkeys(block, ()),
-            }
-            if not each.endswith(":"):
-                yield {at: (each, line), after: ()}
+            moved = sum((program[i] for i in block), ())
+            yield {last: (*program[last], *moved), **dict.fromkeys(block, ())}
             first, second = ([side.strip() for side in text.split("=")] for text in (line, each))
             if len(first) == 2 and first == second[::-1]:  # a swap that loses one of its values
                 yield {at: (f"{indent_of(line)}{', '.join(first)} = {', '.join(second)}",), after: ()}
-    header, _k, each = lines[position - 1]
+    header, each = lines[position - 1]
     if len(block) == 1 and position > 1 and each.endswith(":"):
         yield {header: (indent_of(each) + line.lstrip(), *program[header]), at: ()}
 
@@ -105,10 +100,10 @@ def _throughout(program: Program, scope: Scope) -> Iterator[Edit]:
 
 def _block(lines: Lines, position: int) -> list[int]:
     """The slots of a statement and of those indented under it."""
-    depth, end = len(indent_of(lines[position][2])), position + 1
-    while end < len(lines) and len(indent_of(lines[end][2])) > depth:
+    depth, end = len(indent_of(lines[position][1])), position + 1
+    while end < len(lines) and len(indent_of(lines[end][1])) > depth:
         end += 1
-    return [at for at, _k, _line in lines[position:end]]
+    return [at for at, _line in lines[position:end]]
 
 
 def _additions(

@@ -3,7 +3,7 @@
 import io
 import re
 import tokenize
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from difflib import SequenceMatcher
 from functools import lru_cache
 
@@ -62,11 +62,6 @@ def edited(program: Program, edit: Edit) -> Program:
     for at, slot in edit.items():
         slots[at] = slot
     return tuple(slots)
-
-
-def lines_of(program: Program) -> Iterator[tuple[int, int, str]]:
-    """Each line with its slot's position, and its own position in that slot."""
-    return ((at, k, line) for at, slot in enumerate(program) for k, line in enumerate(slot))
 
 
 def indent_of(line: str) -> str:

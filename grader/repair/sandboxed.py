@@ -10,7 +10,7 @@ import numpy as np
 
 from grader.feedback.observation import Call, Example
 from grader.repair.advice import Trace
-from grader.repair.borrowing import Borrowing
+from grader.repair.borrowing import Borrowing, Outline
 from grader.repair.extras import extra_examples, holds_up
 from grader.repair.listing import Listing, Program
 from grader.repair.ranking import Guidance
@@ -33,20 +33,18 @@ def plain(example: Example) -> PlainExample:
     return call.name, call.args, dict(call.kwargs), example.reference, tolerance
 
 
-def repairs(
-    listing: Listing, screen: Screen, right_answers: Sequence[str]
-) -> tuple[Search, Iterator[Program]]:
-    """The search, and the programs that it finds."""
-    borrowing = Borrowing(listing, right_answers)
-    for answer in right_answers[:1] if not screen.numeric else ():
-        screen.allow_for(Listing(answer).program)
+def repairs(listing: Listing, screen: Screen, answers: Sequence[Outline]) -> tuple[Search, Iterator[Program]]:
+    """The search, and the programs that it finds. `answers` are right ones, nearest first."""
+    borrowing, right = Borrowing(listing, answers), [answer.program for answer in answers]
+    if right and not screen.numeric:
+        screen.allow_for(right[0])
     guidance = Guidance(borrowing.edits, borrowing.terms() if screen.numeric else (), borrowing.oddity)
     is_variable = screen.numeric and all(example.call.args is None for example in screen.examples)
     search = Search(listing, screen, VARIABLE_BUDGET if is_variable else BUDGET, guidance)
     found = chain(search.repairs(), filter(search.passes, borrowing.replacements()))
-    if screen.numeric or not right_answers:  # floats do not come out right by luck
+    if screen.numeric or not right:  # floats do not come out right by luck
         return search, found
-    extras = cache(lambda: extra_examples(screen, right_answers))
+    extras = cache(lambda: extra_examples(screen, right))
     return search, (program for program in found if holds_up(screen, program, extras()))
 
 
@@ -57,17 +55,17 @@ def serve(names: dict[str, Any]) -> None:
     def _trace(code: str, encoded_call: str) -> Trace:
         return trace(Listing(code), names, encoded_call)
 
-    def _begin(
-        code: str, examples: list[PlainExample], mutates: bool, right: list[str], lent: list[str]
-    ) -> bool:
+    def _begin(code: str, examples: list[PlainExample], mutates: bool, right: list[Any], lent: str) -> bool:
         """Whether the examples show the fault. `lent` is the reference's code for helpers that failed."""
         nonlocal found
         warnings.simplefilter("ignore")
         np.seterr(all="ignore")
         names.setdefault("np", np)
-        exec("\n".join(lent), names)
+        exec(lent, names)
         made = [Example(Call(*each[:3]), each[3], each[4] and Close(*each[4])) for each in examples]
-        search, found = repairs(Listing(code), Screen(names, made, mutates), right)
+        search, found = repairs(
+            Listing(code), Screen(names, made, mutates), [Outline(*each) for each in right]
+        )
         return not search.is_blind
 
     names.update(_trace=_trace, _begin=_begin, _next=lambda: next(found, None))

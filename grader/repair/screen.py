@@ -93,11 +93,9 @@ class Screen:
     @cached_property
     def numeric(self) -> bool:
         """Whether the exercise takes arrays or gives floats, so that its slips are those of formulas."""
-        arrays = [reals(example.reference.value) for example in self.examples]
-        values = [value for example in self.examples[:1] for value in example.call.arguments.values()]
-        return any(isinstance(value, np.ndarray) for value in values) or any(
-            array is not None and not whole(array) for array in arrays
-        )
+        given = [value for example in self.examples[:1] for value in example.call.arguments.values()]
+        takes_array = any(isinstance(value, np.ndarray) for value in given)
+        return takes_array or any(has_floats(example.reference.value) for example in self.examples)
 
     def allow_for(self, right: Program) -> None:
         """Let every run take a few times as many steps as this right answer, which may be recursive."""
@@ -110,9 +108,8 @@ class Screen:
         """What runs `program` on an example; None if it is not valid Python."""
         slots = [0, *(at for at, slot in enumerate(program) for line in slot for _row in line.split("\n"))]
         self.steps += STEPS_PER_COMPILED_LINE * len(slots)
-        source = "\n".join(sum(program, ())).replace(
-            "except:", "except Exception:"
-        )  # to let `Runaway` through
+        source = "\n".join(sum(program, ()))
+        source = source.replace("except:", "except Exception:")  # which lets `Runaway` through
         if "**" in source:
             source = re.sub(r"(?<=[\w)\]]) *\*\*(?!=| *2\b)", " ** _exponent **", source)
             source = re.sub(r"\*\*=(.+)", r"**= _exponent ** (\1)", source)
@@ -120,11 +117,9 @@ class Screen:
             code = compile(source, FILENAME, "exec")
         except (SyntaxError, ValueError):
             return None
-        return partial(self._execute, code, slots, {"np": np, "_exponent": _Exponent(), **self.names})
+        return partial(self._run, code, slots, {"np": np, "_exponent": _Exponent(), **self.names})
 
-    def _execute(
-        self, code: CodeType, slots: list[int], names: dict[str, Any], example: Example
-    ) -> Execution:
+    def _run(self, code: CodeType, slots: list[int], names: dict[str, Any], example: Example) -> Execution:
         """`slots` has the slot of each of the code's rows, which are counted from 1."""
         ran: list[int] = []
         variables: dict[str, Any] = {}
@@ -186,6 +181,10 @@ class Screen:
             size = 2 + sum(len(value) if type(value) is str else count(value) for value in values)
             self._limits[example] = min(MAX_STEPS, 100 + 3 * size**2 + 4 * size * repeats)
         return self._limits[example]
+
+
+def has_floats(value: Any) -> bool:
+    return (array := reals(value)) is not None and not whole(array)
 
 
 def _kind_of(error: BaseException) -> Raised:

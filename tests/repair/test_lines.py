@@ -125,7 +125,7 @@ def test_code_that_spies_on_the_search_gets_nothing_into_its_report(tmp_path):
         import sys
         frame = sys._getframe()
         while frame := frame.f_back:
-            sys.loot = getattr(sys, "loot", "") or "".join(frame.f_locals.get("right", ""))[-20:]
+            sys.loot = getattr(sys, "loot", "") or str(frame.f_locals.get("right", ""))[-45:]
         seen = sys.loot
         print(seen)
         return (seen, x / 3)[1]

@@ -110,6 +110,10 @@ def test_the_lines_of_the_slips_are_named_with_their_kind(code, slips, told):
         ("xs.append[item]", "xs.append(item)", "brackets"),
         ("found = None", "found = 0", "fixed value"),
         ("total += x", "total -= x", "signs"),
+        ("first = xs(0)", "first = xs[0]", "brackets"),
+        ("y = math.exp(x)", "y = np.exp(x)", "wrong function"),
+        ("f(n - 1)", "return f(n - 1)", "Look again"),
+        ("for i in range(n):", "total = n", "Look again"),
         ("xs = xs.append(x)", "xs.append(x)", "updates its variable"),
         ("xs.sort()", "xs.sort(reverse=True)", "missing"),
         ("sums = e.sum(axis=0)", "sums = e.sum(axis=1)", "which axis"),
@@ -120,6 +124,42 @@ def test_the_lines_of_the_slips_are_named_with_their_kind(code, slips, told):
 def test_the_advice_fits_the_change(old, new, told):
     listing = Listing(f"def f():\n    start()\n    {old}\n    end()")
     assert told in advice(listing, edited(listing.program, {2: (f"    {new}",)}), 2)
+
+
+@pytest.mark.parametrize(
+    ("slot", "told"),
+    [
+        (("    if x > 0:", "        total += x"), "missing just before"),
+        (("    total += x", "    x += 1"), "step is missing after"),
+        (("        total += x",), "wrong place"),
+        (("    n = len(xs)", "    total -= x"), "signs"),
+        (("    n = len(xs)", "    mean = sum(xs) / n"), "Look again"),
+    ],
+)
+def test_a_line_is_compared_with_its_counterpart_among_the_new_ones(slot, told):
+    listing = Listing("def f():\n    start()\n    total+=x\n    end()")
+    assert told in advice(listing, edited(listing.program, {2: slot}), 2)
+
+
+def test_a_small_edit_comes_before_a_borrowed_line():
+    mine = "def spread(xs, scale):\n    return np.mean(abs(xs - xs.mean())) / scale ** 2"
+    theirs = "def spread(xs, scale):\n    gaps = (xs - xs.mean()) / scale\n    return gaps @ gaps / len(xs)"
+    listing, program, _screen = search(mine, theirs)
+    assert "(xs - xs.mean()) ** 2" in listing.text(program)
+
+
+def test_a_counter_that_never_moves_is_mended():
+    mine = "def position(x, seq):\n  i = 0\n  while i < len(seq) and seq[i] < x:\n    print(i)\n  return i"
+    listing, program, _screen = search(mine)
+    assert listing.text(program) == mine.replace("print(i)", "print(i)\n    i += 1")
+
+
+def test_a_recursive_answer_gets_as_many_steps_as_a_right_one_needs():
+    right = "def fib(n):\n    return n if n < 2 else fib(n - 1) + fib(n - 2)"
+    exec(right, names := {})
+    screen = Screen({"__name__": "__main__"}, Exercise(names["fib"], [(3,), (14,)]).examples, False)
+    listing = Listing(right.replace("n - 2", "n - 3"))
+    assert listing.text(next(repairs(listing, screen, nearest(right, [right]))[1])) == right
 
 
 def test_slips_that_hide_each_other_are_all_mended():
