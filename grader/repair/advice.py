@@ -41,25 +41,31 @@ def advice(listing: Listing, program: Program, at: int) -> str:
     misplaced = _(
         "This line is in the wrong place. Should it run inside that loop or branch, and at that point?"
     )
+    unsure = _("Look again at this line. What should it do?")
+    others = [line.strip() for each in listing.changed(program) if each != at for line in program[each]]
     if not slot:
-        if any(tokens(old) == tokens(line) for each in listing.changed(program) for line in program[each]):
+        if tokens(old) in map(tokens, others):
             return misplaced
-        return _("Your answer can be made right without this line. What is it for?")
+        is_replaced = any(likeness(old, line) > 0.4 for line in others)
+        return (
+            unsure if is_replaced else _("Your answer can be made right without this line. What is it for?")
+        )
     new = max(slot, key=lambda line: (likeness(old, line), indent_of(line) == indent_of(old)))
     before, after = slot[: slot.index(new)], slot[slot.index(new) + 1 :]
     if before and tokens(old)[1:] == tokens(new)[1:]:
         return _("Something is missing just before this line.")
     if tokens(old) != tokens(new):
-        is_alike = len(slot) == 1 or likeness(old, new) > 0.6
-        unsure = _("Look again at this line. What should it do?")
-        return next(_for_change(old.strip(), new.strip()), unsure) if is_alike else unsure
+        assigned = {tokens(line)[0] for line in others if _assigns(line)}
+        fitting = _for_change(old.strip(), new.strip(), assigned.isdisjoint(tokens(old) + tokens(new)))
+        return next(fitting, unsure) if len(slot) == 1 or likeness(old, new) > 0.6 else unsure
     if indent_of(old) != indent_of(new) or not after:
         return misplaced
     if tokens(after[0])[0] in ("if", "elif", "else"):
         return _("A case is missing after this line. Which inputs does your code not deal with?")
     if tokens(after[0])[0] == "return":
         return _("A result has to be returned after this point.")
-    return _("A step is missing after this line.")
+    is_borrowed_variable = tokens(after[0])[0].endswith("__")  # which only the other changes need
+    return unsure if is_borrowed_variable else _("A step is missing after this line.")
 
 
 def is_rewritten(listing: Listing, program: Program) -> bool:
@@ -69,8 +75,11 @@ def is_rewritten(listing: Listing, program: Program) -> bool:
     return is_whole and not any(program[1:-1]) and (len(program) > 2 or (new - old).total() > 3)
 
 
-def _for_change(old: str, new: str) -> Iterator[str]:
-    """Every sentence that fits the words removed and added. The most particular comes first."""
+def _for_change(old: str, new: str, is_alone: bool) -> Iterator[str]:
+    """Every sentence that fits the words removed and added. The most particular comes first.
+
+    Unless it `is_alone`, the repair also changes a line that sets one of this line's variables.
+    """
     mine, theirs = Counter(tokens(old)), Counter(tokens(new))
     removed, added = (set(side).difference("(),") for side in (mine - theirs, theirs - mine))
     changed, keyword = removed | added, tokens(old)[0]
@@ -82,8 +91,8 @@ def _for_change(old: str, new: str) -> Iterator[str]:
         return
     if changed - {"not"} and changed <= COMPARISONS:
         yield _("Check the comparison on this line: which way it points, and what happens on equality.")
-    if is_one_name and not constants and not any(map(iskeyword, changed)):
-        is_call = re.search(rf"\b{min(removed)}\(", old) or "np" in added
+    if is_alone and is_one_name and not constants and not any(map(iskeyword, changed)):
+        is_call = old.count(f"{min(removed)}(") > new.count(f"{min(removed)}(") or "np" in added
         yield _("This line calls the wrong function.") if is_call else _("This line uses the wrong variable.")
     if keyword == "for":
         yield _("Check what this loop runs over: where it starts, and where it ends.")
@@ -95,19 +104,19 @@ def _for_change(old: str, new: str) -> Iterator[str]:
     is_other_axis = re.findall(r"axis=[-\d]+", old) != re.findall(r"axis=[-\d]+", new)
     if len(changed) < 6 and (is_other_axis or changed & {"keepdims", "T"} or {":", "None"} <= changed):
         yield _("Check the shapes on this line, and which axis it works along.")
-    if _without_indices(old) == _without_indices(new):
+    if _without_indices(old) == _without_indices(new) and old.count("[") == new.count("["):
         yield _("An index or a bound on this line is off.")
     if changed <= OPERATORS | {f"{sign}=" for sign in OPERATORS}:
         yield _("Check the signs and operators on this line.")
     if _assigns(old) != _assigns(new) and len(changed) < 4:
         yield _("Check how this line updates its variable: should it replace the value, or build on it?")
-    if removed & constants and added and changed <= constants | {"-", "np", "."}:
+    if is_alone and removed & constants and added and changed <= constants | {"-", "np", "."}:
         yield _("A fixed value on this line is not the right one.")
     if keyword in ("if", "elif", "while"):
         yield _(
             "This condition is not the right one. For which inputs is it true, and for which should it be?"
         )
-    if not removed:
+    if not mine - theirs:
         yield _("Something is missing from this line, such as a term, a factor or a last step.")
     if not added:
         yield _("This line does something that it should not. Check each part of it.")

@@ -149,7 +149,9 @@ class Borrowing:
     def _edits_at_line(self, at: int, slot: Slot, k: int) -> list[tuple[int, Edit]]:
         """Their lines in place of line `k` of the slot, or after it."""
         line, indent = slot[k], indent_of(slot[k])
-        changes: list[tuple[int, Slot]] = [(1, (indent + new,)) for new in self._in_place_of(line.lstrip())]
+        changes: list[tuple[int, Slot]] = [
+            (1, (indent + new,)) for new in self._in_place_of(_respelt(line.strip()))
+        ]
         changes += [(2, (line, indent + new)) for new in self._short if not line.endswith(":")]
         modest = (each for each in changes if not self._cuts_short(at, each[1][-1]))
         return [(tier, {at: (*slot[:k], *new, *slot[k + 1 :])}) for tier, new in modest]

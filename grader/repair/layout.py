@@ -32,13 +32,10 @@ def moves(program: Program, scope: Scope) -> Iterator[tuple[int, Edit]]:
             yield from ((1, edit) for edit in _reordered(program, lines, position))
 
 
-def _other_keywords(text: str) -> Iterator[str]:
-    yield "pass"
-    for old, new in (("if ", "while "), ("while ", "if "), ("if ", "elif "), ("elif ", "if ")):
-        if text.startswith(old):
-            yield new + text.removeprefix(old)
-    if text.startswith("elif ") and text.endswith(":"):
-        yield "else:"
+def _other_keywords(text: str) -> list[str]:
+    word = tokens(text)[0]
+    others = {"if": ("while", "elif"), "while": ("if",), "elif": ("if",)}.get(word, ())
+    return ["pass", *(other + text.removeprefix(word) for other in others), *["else:"] * (word == "elif")]
 
 
 def _indented(program: Program, lines: Lines, position: int) -> Iterator[Edit]:
@@ -58,8 +55,8 @@ def _indented(program: Program, lines: Lines, position: int) -> Iterator[Edit]:
 def _repeated_in_loops(program: Program, lines: Lines, position: int) -> Iterator[Edit]:
     """An assignment made again at the top of a later loop, as for a total that must start afresh."""
     text = lines[position][1].lstrip()
-    for loop, each in lines[position:] if re.match(r"\w+ = ", text) else ():
-        if each.lstrip().startswith(("for ", "while ")) and loop + 1 < len(program) and program[loop + 1]:
+    for loop, each in lines[position:] if re.match(r"\w+ *=(?!=)", text) else ():
+        if tokens(each)[0] in ("for", "while") and loop + 1 < len(program) and program[loop + 1]:
             yield {loop: (*program[loop], indent_of(program[loop + 1][0]) + text)}
 
 

@@ -23,7 +23,7 @@ ODDITY_COST = 0.02  # of each run of words that no right answer has; removing on
 LINE_COST = 0.02  # of each further line that would be marked
 ELSEWHERE_COST = 0.06  # of an edit that leaves alone the line on which the program crashes
 STEPS_PER_EDIT = 12  # that is ranked
-MAX_NEW_LINES = 5  # in a repair, whether they replace the student's or are added
+MAX_NEW_LINES = 4  # in a repair, whether they replace the student's or are added
 
 
 @dataclass(frozen=True)

@@ -63,11 +63,12 @@ class Search:
         run = self.screen.load(self.listing.program)
         start = self._scored(self.listing.program, run, 0) if run else None
         pending, waiting = [start] if start else [], list[Program]()
-        for caution in cycle(CAUTION):
+        for turn, caution in enumerate(cycle(CAUTION)):
             if not pending or self.screen.steps > self._budget:
                 break
             parent = max(pending, key=lambda each: each.score - caution * (each.cost + each.next_cost))
-            parent = pending[0] if pending[0] is start and start.next_cost < OPENING else parent
+            if pending[0] is start and (start.next_cost < OPENING or not turn % 4):
+                parent = start  # or its dearer edits would wait for ever behind those of others
             if not (edits := list(islice(parent.untried, ROUND))):
                 pending.remove(parent)
             for child in self._children(parent, edits):
@@ -144,7 +145,8 @@ class Search:
             shorter = [(*slot[:k], *slot[k + 1 :]) for k in range(len(slot)) if slot[k] != old]
             removed = [(indent_of(old) + "pass",)] * (len(slot) == 1)
             options = (edited(program, {at: each}) for each in ((old,), *removed, *shorter))
-            program = next(filter(self.passes, options), program)
+            if simpler := next((each for each in options if each != program and self.passes(each)), None):
+                return self._smallest(simpler)
         return program
 
     def _idle(self, program: Program) -> Edit:

@@ -112,6 +112,9 @@ def test_the_lines_of_the_slips_are_named_with_their_kind(code, slips, told):
         ("total += x", "total -= x", "signs"),
         ("first = xs(0)", "first = xs[0]", "brackets"),
         ("y = math.exp(x)", "y = np.exp(x)", "wrong function"),
+        ("sort = sort(xs)", "ordered = sort(xs)", "wrong variable"),
+        ("return found", "return found[:k]", "missing"),
+        ("return ()", "return 0", "returns the wrong"),
         ("f(n - 1)", "return f(n - 1)", "Look again"),
         ("for i in range(n):", "total = n", "Look again"),
         ("xs = xs.append(x)", "xs.append(x)", "updates its variable"),
@@ -152,6 +155,12 @@ def test_a_counter_that_never_moves_is_mended():
     mine = "def position(x, seq):\n  i = 0\n  while i < len(seq) and seq[i] < x:\n    print(i)\n  return i"
     listing, program, _screen = search(mine)
     assert listing.text(program) == mine.replace("print(i)", "print(i)\n    i += 1")
+
+
+def test_edits_do_not_depend_on_the_students_spacing():
+    listing = Listing("def f(xs):\n  n=0\n  while(xs):\n    n+=xs.pop()")
+    slots = [slot for _tier, edit in moves(listing.program, Scope((), ())) for slot in edit.values()]
+    assert ("  while(xs):", "    n=0") in slots and ("  if(xs):",) in slots
 
 
 def test_a_recursive_answer_gets_as_many_steps_as_a_right_one_needs():
