@@ -38,18 +38,15 @@ def advice(listing: Listing, program: Program, at: int) -> str:
         anew = _("We found no small change that mends this. Think through again what the exercise asks for.")
         return anew if at == len(program) - 1 else ""
     [old], slot = listing.program[at], [line for line in program[at] if line.strip() not in ("pass", "if 0:")]
-    misplaced = _(
-        "This line is in the wrong place. Should it run inside that loop or branch, and at that point?"
-    )
+    misplaced = _("This line is in the wrong place. Should it run in that loop or branch, and at that point?")
     unsure = _("Look again at this line. What should it do?")
     others = [line.strip() for each in listing.changed(program) if each != at for line in program[each]]
+    if tokens(old) in map(tokens, others) and tokens(old) not in map(tokens, slot):
+        return misplaced
+    if not slot and any(likeness(old, line) > 0.4 for line in others):
+        return unsure
     if not slot:
-        if tokens(old) in map(tokens, others):
-            return misplaced
-        is_replaced = any(likeness(old, line) > 0.4 for line in others)
-        return (
-            unsure if is_replaced else _("Your answer can be made right without this line. What is it for?")
-        )
+        return _("Your answer can be made right without this line. What is it for?")
     new = max(slot, key=lambda line: (likeness(old, line), indent_of(line) == indent_of(old)))
     before, after = slot[: slot.index(new)], slot[slot.index(new) + 1 :]
     if before and tokens(old)[1:] == tokens(new)[1:]:
@@ -57,7 +54,7 @@ def advice(listing: Listing, program: Program, at: int) -> str:
     if tokens(old) != tokens(new):
         assigned = {tokens(line)[0] for line in others if _assigns(line)}
         fitting = _for_change(old.strip(), new.strip(), assigned.isdisjoint(tokens(old) + tokens(new)))
-        return next(fitting, unsure) if len(slot) == 1 or likeness(old, new) > 0.6 else unsure
+        return next(fitting, unsure) if len(slot) == 1 else unsure
     if indent_of(old) != indent_of(new) or not after:
         return misplaced
     if tokens(after[0])[0] in ("if", "elif", "else"):
@@ -113,9 +110,7 @@ def _for_change(old: str, new: str, is_alone: bool) -> Iterator[str]:
     if is_alone and removed & constants and added and changed <= constants | {"-", "np", "."}:
         yield _("A fixed value on this line is not the right one.")
     if keyword in ("if", "elif", "while"):
-        yield _(
-            "This condition is not the right one. For which inputs is it true, and for which should it be?"
-        )
+        yield _("Check this condition. For which inputs is it true, and for which should it be?")
     if not mine - theirs:
         yield _("Something is missing from this line, such as a term, a factor or a last step.")
     if not added:

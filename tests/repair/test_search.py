@@ -135,8 +135,7 @@ def test_the_advice_fits_the_change(old, new, told):
         (("    if x > 0:", "        total += x"), "missing just before"),
         (("    total += x", "    x += 1"), "step is missing after"),
         (("        total += x",), "wrong place"),
-        (("    n = len(xs)", "    total -= x"), "signs"),
-        (("    n = len(xs)", "    mean = sum(xs) / n"), "Look again"),
+        (("    n = len(xs)", "    total -= x"), "Look again"),
     ],
 )
 def test_a_line_is_compared_with_its_counterpart_among_the_new_ones(slot, told):
