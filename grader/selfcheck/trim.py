@@ -16,6 +16,7 @@ from grader.values.close import Close
 from grader.values.outcome import Outcome
 from grader.values.wire import encode
 
+BITS = 29  # that are kept of a float's 53
 _LIMITS = (  # bytes for the largest case, for one mistake's outcomes, and for one exercise's calls of helpers
     (40_000, 4000, 100_000),
     (10_000, 2000, 30_000),
@@ -86,14 +87,17 @@ def _needed(exercise: RecordedExercise) -> dict[str, set[int]]:
     return needed
 
 
+@np.errstate(all="ignore")
 def with_shorter_numbers(known: KnownAnswers, example: Example) -> Example:
-    """With its random arrays cut to ten digits, if right answers still give what the test expects."""
+    """With its random arrays cut to nine digits, if right answers still give what the test expects."""
     test = example.close
     if test is None or test.rtol < 1e-6:
         return example
-    floats = {key: x for key, x in example.call.arguments.items() if is_float(x) and np.ndim(x)}
-    with np.errstate(all="ignore"):  # a number such as 0.1 was written by hand, and stays as it is
-        short = {key: np.where(np.round(x, 8) == x, x, _to_bits(x, 33)) for key, x in floats.items()}
+    short = {}
+    for key, x in example.call.arguments.items():
+        # Probabilities must keep their sum, and a number such as 0.1 was written by hand.
+        if is_float(x) and np.ndim(x) and ((x < 0) | (x > 1)).any():
+            short[key] = np.where(np.round(x, 8) == x, x, _shortened(x))
     right = known.reference(call := example.call.altered(short))
     if not right or right.error or Close(test.expected, test.rtol / 100, test.atol).mismatch(right.value):
         return example
@@ -115,9 +119,9 @@ def _rounded(value: Any, tolerance: Close | None) -> Any:
         return tuple(_rounded(part, tolerance) for part in value)
     if not is_float(value) or tolerance is None or tolerance.rtol < 1e-6:
         return value
-    return type(value)(_to_bits(value, 29)) if isinstance(value, float) else _to_bits(value, 29)
+    return type(value)(_shortened(value)) if isinstance(value, float) else _shortened(value)
 
 
-def _to_bits(value: Any, bits: int) -> np.ndarray:
+def _shortened(value: Any) -> np.ndarray:
     mantissa, exponent = np.frexp(value)
-    return np.asarray(np.ldexp(np.round(mantissa * 2**bits), exponent - bits))
+    return np.asarray(np.ldexp(np.round(mantissa * 2**BITS), exponent - BITS))

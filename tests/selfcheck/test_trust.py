@@ -133,13 +133,13 @@ def test_an_unwritten_helper_is_not_lent_to_an_answer_that_hands_over_to_it(chec
 
 def test_an_argument_keeps_all_its_digits_where_the_result_depends_on_them(released, notebook_names, capsys):
     lesson = "def tail(x):\n    return x * 1e12 % 1\n\ndef half(x):\n    return x / 2\n"
-    test = "def test_{0}(student, reference, rng):\n    x = rng.normal(size=3)\n"
+    test = "def test_{0}(student, reference, rng):\n    x = rng.normal(5, size=3)\n"
     test += "    assert student.{0}(x) == close(reference.{0}(x))\n"
     setup = released(topic(lesson, test.format("tail") + test.format("half")))[1][0]
     exec(f"{lesson}\ncheck()", notebook_names(setup))
     assert "2 of 2" in capsys.readouterr().out
     tail, half = (each.examples[0].call.args[0] for each in loads(contents(setup)["recording"]).exercises)
-    assert (np.frexp(tail)[0] * 2**33 % 1).all() and not (np.frexp(half)[0] * 2**33 % 1).any()
+    assert (np.frexp(tail)[0] * 2**29 % 1).all() and not (np.frexp(half)[0] * 2**29 % 1).any()
 
 
 def test_grader_check_outlives_code_that_ends_python(setup, tmp_path):
