@@ -16,6 +16,7 @@ Trace = Mapping[int, tuple[tuple[str, ...], ...]]
 KEYWORDS = {"if", "elif", "else", "while", "break", "continue", "return"}
 COMPARISONS = {"<", "<=", ">", ">=", "==", "!=", "in", "not", "is"}
 OPERATORS = {"+", "-", "*", "/", "//", "%", "@", "**", "^"}
+_BINDS = re.compile(r"(?:^def |^for |^(?=\w+ *[-+*/]*=(?!=)))(\w+)")  # the name that a statement sets
 
 
 def faulty_lines(
@@ -38,7 +39,7 @@ def advice(listing: Listing, program: Program, at: int) -> str:
         anew = _("We found no small change that mends this. Think through again what the exercise asks for.")
         return anew if at == len(program) - 1 else ""
     [old], slot = listing.program[at], [line for line in program[at] if line.strip() not in ("pass", "if 0:")]
-    misplaced = _("This line is in the wrong place. Should it run in that loop or branch, and at that point?")
+    misplaced = _("Check the place of this line. Should it run in that loop or branch, and at that point?")
     unsure = _("Look again at this line. What should it do?")
     others = [line.strip() for each in listing.changed(program) if each != at for line in program[each]]
     if tokens(old) in map(tokens, others) and tokens(old) not in map(tokens, slot):
@@ -46,16 +47,17 @@ def advice(listing: Listing, program: Program, at: int) -> str:
     if not slot and any(likeness(old, line) > 0.4 for line in others):
         return unsure
     if not slot:
-        return _("Your answer can be made right without this line. What is it for?")
+        return _("Your answer can be made to pass our tests without this line. What is it for?")
     new = max(slot, key=lambda line: (likeness(old, line), indent_of(line) == indent_of(old)))
     before, after = slot[: slot.index(new)], slot[slot.index(new) + 1 :]
     if before and tokens(old)[1:] == tokens(new)[1:]:
         return _("Something is missing just before this line.")
     if tokens(old) != tokens(new):
-        assigned = {tokens(line)[0] for line in others if _assigns(line)}
+        assigned = {name for line in others for name in _BINDS.findall(line)}
         fitting = _for_change(old.strip(), new.strip(), assigned.isdisjoint(tokens(old) + tokens(new)))
         return next(fitting, unsure) if len(slot) == 1 else unsure
-    if indent_of(old) != indent_of(new) or not after:
+    moved = [tokens(listing.program[each][0]) for each in listing.changed(program) if each != at]
+    if indent_of(old) != indent_of(new) or not after or tokens(after[0]) in moved:
         return misplaced
     if tokens(after[0])[0] in ("if", "elif", "else"):
         return _("A case is missing after this line. Which inputs does your code not deal with?")
@@ -83,8 +85,8 @@ def _for_change(old: str, new: str, is_alone: bool) -> Iterator[str]:
     constants = {each for each in changed if each[0].isdigit() or each in ("True", "False", "None", "inf")}
     is_one_name = len(removed) == len(added) == 1 and all(map(str.isidentifier, changed - constants))
     if removed and changed <= KEYWORDS:
-        yield _("The keyword on this line sends your code the wrong way. What should run next?")
-    if _kind(old) != _kind(new):
+        yield _("Check the keyword on this line. What should run next?")
+    if _kind(old) != _kind(new) or keyword == "def":
         return
     if changed - {"not"} and changed <= COMPARISONS:
         yield _("Check the comparison on this line: which way it points, and what happens on equality.")
@@ -101,7 +103,7 @@ def _for_change(old: str, new: str, is_alone: bool) -> Iterator[str]:
     is_other_axis = re.findall(r"axis=[-\d]+", old) != re.findall(r"axis=[-\d]+", new)
     if len(changed) < 6 and (is_other_axis or changed & {"keepdims", "T"} or {":", "None"} <= changed):
         yield _("Check the shapes on this line, and which axis it works along.")
-    if _without_indices(old) == _without_indices(new) and old.count("[") == new.count("["):
+    if is_alone and _without_indices(old) == _without_indices(new) and theirs["["] == mine["["]:
         yield _("An index or a bound on this line is off.")
     if changed <= OPERATORS | {f"{sign}=" for sign in OPERATORS}:
         yield _("Check the signs and operators on this line.")
@@ -111,9 +113,9 @@ def _for_change(old: str, new: str, is_alone: bool) -> Iterator[str]:
         yield _("A fixed value on this line is not the right one.")
     if keyword in ("if", "elif", "while"):
         yield _("Check this condition. For which inputs is it true, and for which should it be?")
-    if not mine - theirs:
+    if is_alone and not mine - theirs:
         yield _("Something is missing from this line, such as a term, a factor or a last step.")
-    if not added:
+    if is_alone and not added:
         yield _("This line does something that it should not. Check each part of it.")
     if keyword == "return":
         yield _("This line returns the wrong thing.")

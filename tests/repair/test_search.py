@@ -74,7 +74,7 @@ def search(code, *right_answers):
         (POSITION, [("<=", "<")], {4: "comparison"}),
         (POSITION, [("range(len(seq))", "range(1, len(seq))")], {3: "loop runs over"}),
         (POSITION, [("return i", "return x")], {5: "wrong variable"}),
-        (POSITION, [("    return len", "        return len")], {6: "wrong place"}),
+        (POSITION, [("    return len", "        return len")], {6: "place of this line"}),
         (POSITION, [("\n    return len(seq)", "")], {5: "has to be returned"}),
         (
             POSITION,
@@ -134,13 +134,19 @@ def test_the_advice_fits_the_change(old, new, told):
     [
         (("    if x > 0:", "        total += x"), "missing just before"),
         (("    total += x", "    x += 1"), "step is missing after"),
-        (("        total += x",), "wrong place"),
+        (("        total += x",), "place of this line"),
         (("    n = len(xs)", "    total -= x"), "Look again"),
     ],
 )
 def test_a_line_is_compared_with_its_counterpart_among_the_new_ones(slot, told):
     listing = Listing("def f():\n    start()\n    total+=x\n    end()")
     assert told in advice(listing, edited(listing.program, {2: slot}), 2)
+
+
+def test_changes_that_depend_on_each_other_are_not_called_wrong():
+    listing = Listing("def f(n):\n    for i in range(n):\n        use(i + 1)\n    end()")
+    program = edited(listing.program, {1: ("    for i in range(1, n + 1):",), 2: ("        use(i)",)})
+    assert advice(listing, program, 2).startswith("Look again")
 
 
 def test_a_small_edit_comes_before_a_borrowed_line():
