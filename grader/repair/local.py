@@ -19,10 +19,11 @@ from grader.repair.advice import faulty_lines
 from grader.repair.listing import Listing, tokens
 from grader.repair.ranking import Guidance
 from grader.repair.screen import Screen
-from grader.repair.search import BUDGET, Search
+from grader.repair.search import Search
 from grader.repair.trace import trace
 from grader.results import ExerciseResult, Place
 
+BUDGET = 700_000  # of the screen's steps; less than in grading, since the student is waiting
 OUTSIDE = ("os.", "shutil.", "subprocess.", "socket.", "builtins.input")  # audit events
 _searching = ContextVar("searching", default=False)
 

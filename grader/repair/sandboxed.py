@@ -15,11 +15,12 @@ from grader.repair.extras import extra_examples, holds_up
 from grader.repair.listing import Listing, Program
 from grader.repair.ranking import Guidance
 from grader.repair.screen import Screen
-from grader.repair.search import BUDGET, Search
+from grader.repair.search import Search
 from grader.repair.trace import trace
 from grader.values.close import Close
 from grader.values.outcome import Outcome
 
+BUDGET = 1_400_000  # of the screen's steps
 VARIABLE_BUDGET = 200_000  # with one value to match, a longer search finds mostly coincidences
 SOURCE = f"from {__name__} import serve as _serve; _serve(globals())"
 

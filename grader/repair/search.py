@@ -15,7 +15,6 @@ from grader.repair.listing import MAX_LINES, Edit, Listing, Program, Slot, edite
 from grader.repair.ranking import Guidance, Ranking
 from grader.repair.screen import Execution, Run, Screen
 
-BUDGET = 700_000  # steps
 STEPS_PER_SCORE = 300  # of a program whose results are floats
 PANEL = 6  # examples on which a program that still fails is scored
 NUMERIC_PANEL = 4  # fewer will do, since each float says more than a count or a yes or no
