@@ -77,6 +77,7 @@ def is_rewritten(listing: Listing, program: Program) -> bool:
 def _for_change(old: str, new: str, is_alone: bool) -> Iterator[str]:
     """Every sentence that fits the words removed and added. The most particular comes first.
 
+    Most only say what to check, since another repair might leave that part as it is.
     Unless it `is_alone`, the repair also changes a line that sets one of this line's variables.
     """
     mine, theirs = Counter(tokens(old)), Counter(tokens(new))
@@ -86,13 +87,19 @@ def _for_change(old: str, new: str, is_alone: bool) -> Iterator[str]:
     is_one_name = len(removed) == len(added) == 1 and all(map(str.isidentifier, changed - constants))
     if removed and changed <= KEYWORDS:
         yield _("Check the keyword on this line. What should run next?")
+    if added == {"return"} and not removed:
+        yield _("This line works out a result, but does not return it.")
     if _kind(old) != _kind(new) or keyword == "def":
         return
     if changed - {"not"} and changed <= COMPARISONS:
         yield _("Check the comparison on this line: which way it points, and what happens on equality.")
     if is_alone and is_one_name and not constants and not any(map(iskeyword, changed)):
         is_call = old.count(f"{min(removed)}(") > new.count(f"{min(removed)}(") or "np" in added
-        yield _("This line calls the wrong function.") if is_call else _("This line uses the wrong variable.")
+        yield (
+            _("Check which function this line calls.")
+            if is_call
+            else _("Check which variables this line uses.")
+        )
     if keyword == "for":
         yield _("Check what this loop runs over: where it starts, and where it ends.")
     is_other_bracket = changed == {"[", "]"} and (theirs["("] - mine["("]) * (theirs["["] - mine["["]) < 0
@@ -109,16 +116,18 @@ def _for_change(old: str, new: str, is_alone: bool) -> Iterator[str]:
         yield _("Check the signs and operators on this line.")
     if _assigns(old) != _assigns(new) and len(changed) < 4:
         yield _("Check how this line updates its variable: should it replace the value, or build on it?")
-    if is_alone and removed & constants and added and changed <= constants | {"-", "np", "."}:
-        yield _("A fixed value on this line is not the right one.")
+    if removed & constants and added and changed <= constants | {"-", "np", "."}:
+        yield _("Check the fixed values on this line.")
+    if changed and all(each[0] in "'\"" for each in changed):
+        yield _("Check the text on this line, letter by letter.")
     if keyword in ("if", "elif", "while"):
         yield _("Check this condition. For which inputs is it true, and for which should it be?")
     if is_alone and not mine - theirs:
-        yield _("Something is missing from this line, such as a term, a factor or a last step.")
+        yield _("Is something missing from this line, such as a term, a factor or a last step?")
     if is_alone and not added:
         yield _("This line does something that it should not. Check each part of it.")
     if keyword == "return":
-        yield _("This line returns the wrong thing.")
+        yield _("Check what this line returns.")
 
 
 def _kind(line: str) -> str:

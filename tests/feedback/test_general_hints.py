@@ -173,9 +173,16 @@ def test_a_wrong_signature_is_told_from_a_wrong_call_inside():
     def marginal_(joint, axis):
         return joint.sum(axis)
 
-    assert exercise(marginal).cause(lambda joint: marginal_(joint)) is None
+    assert exercise(marginal).cause(lambda joint: marginal_(joint)) == "general:arguments"
     marginal_.__qualname__ = "marginal"
     assert exercise(marginal).cause(marginal_) == "general:signature"
+
+
+@pytest.mark.parametrize("body", ["return marginal()", "return (lambda: marginal(joint, 0, 1, 2))()"])
+def test_a_wrong_recursive_call_is_not_blamed_on_the_def_line(body):
+    names = {}
+    exec(f"def marginal(joint):\n    {body}", names)
+    assert exercise(marginal).cause(names["marginal"]) == "general:arguments"
 
 
 def test_a_wrong_part_of_a_tuple_is_diagnosed():

@@ -10,7 +10,8 @@ import numpy as np
 from grader import close
 from grader.feedback.final.explain import explain_in_full
 from grader.feedback.observation import Call, Example, Failure
-from grader.values.outcome import Outcome, Raised
+from grader.values.calling import describe
+from grader.values.outcome import Outcome
 
 
 def run(function, call):
@@ -19,7 +20,7 @@ def run(function, call):
         try:
             value = function(*args, **call.kwargs)
         except Exception as error:
-            return Outcome(error=Raised(tuple(kind.__name__ for kind in type(error).__mro__), str(error)))
+            return Outcome(error=describe(error))
     changed = tuple(
         position
         for position, (before, after) in enumerate(zip(call.args or (), args, strict=True))

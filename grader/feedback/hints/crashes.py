@@ -9,6 +9,7 @@ from grader.i18n import _
 
 LIBRARIES = {"np", "numpy", "pd", "pandas", "plt", "scipy", "sp", "stats", "sklearn"}
 COMMON_WORDS = {"array", "code", "copy", "grp", "numbers", "string", "test", "token", "types"}  # also modules
+MISCALL = r"TypeError: (?:[\w<>]+\.)*(\w+)\(\) (missing \d+ required|takes |got an unexpected)"
 
 
 def crash(diagnosis: Diagnosis) -> Hint | None:
@@ -18,8 +19,9 @@ def crash(diagnosis: Diagnosis) -> Hint | None:
     text = f"{''.join(outcome.error.kinds[:1])[:80]}: {outcome.error.message[:300]}"
     if found := re.match(r"NameError: name '(\w+)' is not defined", text):
         return _undefined(found[1])
-    own = re.escape(call.name.rpartition(".")[2]) if call else r"\b\B"
-    if re.match(rf"TypeError: (\w+\.)?{own}\(\) (missing \d+ required|takes |got an unexpected)", text):
+    found, own = re.match(MISCALL, text), call and call.name.rpartition(".")[2]
+    has_begun = any(own in function.split(".") for _file, _line, function in outcome.error.frames)
+    if found and found[1] == own and not has_begun:  # once it runs, the call that does not fit is its own
         advice = _(
             "Your function's parameters do not fit the call. Keep the `def` line as the exercise gives it."
         )
@@ -46,6 +48,9 @@ def _signs() -> dict[tuple[str, str], str]:
     return {
         ("unassigned", r"^UnboundLocalError"): _(
             "A variable is used before it has a value: no line that sets it has run yet for this input."
+        ),
+        ("arguments", MISCALL): _(
+            "A call does not fit the function that it calls. Compare what it passes with what that one takes."
         ),
         ("import", r"^(ModuleNotFound|Import)Error"): _(
             "Something that you import is not there when your work is graded. Use what the exercise imports."

@@ -179,7 +179,7 @@ def fixed_result(diagnosis: Diagnosis) -> Hint | None:
     else:
         text = _(
             "Your function gave the same result for every input that we tried. "
-            "Work it out from the parameters, not from fixed numbers or the notebook's variables."
+            "Follow one input through it: why do the parameters make no difference?"
         )
     return general("fixed", text)
 
