@@ -83,7 +83,7 @@ def measure(course: Path, topic: str, scripts: Mapping[str, str]) -> Measured:
         summary = grade(topic, folder, out, course=course, seed=SEED, jobs=1, search_progress=note_time)
         results = [(s.student, e) for s in summary.standings() for e in s.result.exercises]
     right = [each.verdict is Verdict.PASSED for student, each in results if student.startswith("correct")]
-    if sum(right) < len(right) / 2:  # the data gives this question another one's solution
+    if sum(right) < len(right) / 2:  # the data's solution does not run, or is another question's
         return [], 0
     with Judge(Course(course).topic(topic), OTHER_SEED) as judge:
         failed = [

@@ -1,6 +1,6 @@
 """Inputs beyond the tests', to catch a repair that passes a few fixed cases by luck.
 
-They are made by shuffling and mixing the tests' own arguments. One is kept only if several right
+They are made by mixing the tests' own arguments and changing them a little. One is kept only if several right
 answers agree on it, since nothing else says whether it is a valid input.
 """
 
@@ -14,7 +14,7 @@ from grader.repair.listing import Program
 from grader.repair.screen import Screen
 from grader.values.outcome import Outcome
 
-INPUTS = 30
+INPUTS = 40
 WITNESSES = 3  # right answers that must agree
 TOLERATED = 0.1  # the share that a repair may fail, since the answer may have a rare fault that no test finds
 
@@ -30,9 +30,12 @@ def extra_examples(screen: Screen, right_answers: Sequence[Program]) -> list[Exa
     return found
 
 
-def holds_up(screen: Screen, program: Program, examples: Sequence[Example]) -> bool:
-    run = screen.load(program)
-    return not run or sum(bool(run(each).ending.fault) for each in examples) <= TOLERATED * len(examples)
+def holds_up(screen: Screen, program: Program, original: Program, examples: Sequence[Example]) -> bool:
+    """Whether it is right on nearly all of them, and on each one that the `original` had right."""
+    run, before = screen.load(program), screen.load(original)
+    failed = [each for each in examples if run and run(each).ending.fault]
+    is_few = len(failed) <= TOLERATED * len(examples)
+    return is_few and all(not before or before(each).ending.fault for each in failed)
 
 
 def _calls(calls: list[Call]) -> Iterator[Call]:
@@ -43,13 +46,16 @@ def _calls(calls: list[Call]) -> Iterator[Call]:
 
 
 def _varied(given: tuple[Any, ...], random: Random) -> Any:
-    """One of the values, changed a little. Items are shuffled, unless all the values are sorted."""
+    """One of the values, with its items shuffled or one of them replaced. Sorted values stay sorted."""
     value = random.choice(given)
     if all(type(each) is int for each in given):
         return max(min(given), min(value + random.choice((-1, 0, 0, 1)), max(given)))
     if type(value) not in (list, tuple, str) or not 1 < len(value) < 30:
         return value
     items = random.sample(value, len(value) - random.randrange(2))
+    if random.randrange(2):  # a near miss, such as a word that is almost a palindrome
+        items = list(value)
+        items[random.randrange(len(items))] = random.choice(value)
     with suppress(TypeError, ValueError):
         if all(list(each) == sorted(each) for each in given):
             items.sort()

@@ -46,7 +46,7 @@ def repairs(listing: Listing, screen: Screen, answers: Sequence[Outline]) -> tup
     if screen.numeric or not right:  # floats do not come out right by luck
         return search, found
     extras = cache(lambda: extra_examples(screen, right))
-    return search, (program for program in found if holds_up(screen, program, extras()))
+    return search, (program for program in found if holds_up(screen, program, listing.program, extras()))
 
 
 def serve(names: dict[str, Any]) -> None:

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from grader.repair.advice import advice
 from grader.repair.borrowing import nearest
 from grader.repair.edits import variants
+from grader.repair.extras import extra_examples, holds_up
 from grader.repair.layout import moves
 from grader.repair.listing import Listing, edited
 from grader.repair.local import with_lines
@@ -175,6 +176,26 @@ def test_a_recursive_answer_gets_as_many_steps_as_a_right_one_needs():
     screen = Screen({"__name__": "__main__"}, Exercise(names["fib"], [(3,), (14,)]).examples, False)
     listing = Listing(right.replace("n - 2", "n - 3"))
     assert listing.text(next(repairs(listing, screen, nearest(right, [right]))[1])) == right
+
+
+def test_a_repair_may_keep_a_rare_fault_but_not_bring_one_in():
+    right = "def mirrored(text):\n    return text == text[::-1]"
+    ends_only = Listing("def mirrored(text):\n    return text[0] == text[-1]").program
+    exec(right, names := {})
+    cases = [("abca",), *(("a" * n,) for n in range(1, 20))]
+    examples = Exercise(names["mirrored"], cases).examples
+    screen = Screen({"__name__": "__main__"}, examples[1:], False)
+    always, never = (Listing(f"def mirrored(text):\n    return {said}").program for said in (True, False))
+    assert holds_up(screen, ends_only, always, examples)
+    assert not holds_up(screen, ends_only, never, examples)
+
+
+def test_extra_inputs_come_near_to_those_of_the_tests():
+    right = "def mirrored(text):\n    return text == text[::-1]"
+    exec(right, names := {})
+    screen = Screen({"__name__": "__main__"}, Exercise(names["mirrored"], [("redivider",)]).examples, False)
+    texts = [each.call.args[0] for each in extra_examples(screen, [Listing(right).program])]
+    assert any(len(text) == 9 and sum(map(str.__ne__, text, "redivider")) == 1 for text in texts)
 
 
 def test_slips_that_hide_each_other_are_all_mended():
