@@ -203,7 +203,8 @@ def _browser_page() -> Iterator[Any]:
 
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--disable-gpu"]
+            executable_path=shutil.which("chromium") or shutil.which("chromium-headless-shell"),
+            args=["--disable-gpu"],
         ).new_page()
 
 
