@@ -39,8 +39,9 @@ class ExerciseGrader:
         exercise = self.exercise
         blank = unwritten(exercise.names, answers.source, self._reference.functions)
         if blank and not exercise.placed:  # it is not run, since even that might pass some test
-            if any(map(answers.source.is_redefined, exercise.names)) and self._passes_in_kernel(answers):
-                return self.result({})  # an error in its cell kept the blank from replacing the answer
+            may_work = any(map(answers.source.may_work_though_blank, exercise.names))
+            if may_work and self._passes_in_kernel(answers):
+                return self.result({})
             return self.result(dict.fromkeys(exercise.tests, blank))
         helpers = self._helpers(answers, failed)
         lent, result, tried = best_attempt(

@@ -84,6 +84,11 @@ class Definitions:
         earlier = (step for each in self._slicer.reached([name]) for step in self._binders(each)[:-1])
         return any(not (step.statement.is_blank or step.statement.is_import) for step in earlier)
 
+    def may_work_though_blank(self, name: str) -> bool:
+        """Whether a blank may work in a kernel: a decorator fills it, or an error keeps it from running."""
+        found = self.definition(name)
+        return bool(found and found[1].startswith("@")) or self.is_redefined(name)
+
     def hands_over(self, name: str, helper: str) -> bool:
         statement = self._last_binding(name, True)
         return statement is not None and statement.hands_over_to == helper
