@@ -1,1 +1,1 @@
-"""The command line: one thin module for each command."""
+"""The command line: the commands in groups, each beside its options."""

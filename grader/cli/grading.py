@@ -37,7 +37,7 @@ from grader.text import printable
     Option("--zip-encoding", "CODEC", "of file names in zips, such as cp950", default="utf-8"),
     flag("--no-lines", "skip the search for faulty lines, which follows the grading"),
     Option("--cluster", "ADDRESS", "grade on the workers of this Dask scheduler"),
-    flag("--allow-plaintext", "use a cluster beyond this machine without TLS"),
+    flag("--allow-plaintext", "use a cluster that has no TLS and that other machines can join"),
     flag(
         "--trust-submissions", "do without the sandbox: students' code can read and change all that you can"
     ),
