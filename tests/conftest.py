@@ -7,11 +7,17 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import grader.cli.main  # noqa: F401  (it makes importing nbformat faster)
+from grader.batch.pool import cores
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since many tests wait for another process or for a time limit."""
+    return cores() + 1
 
 
 @pytest.fixture(scope="module")
