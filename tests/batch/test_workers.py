@@ -47,7 +47,8 @@ def test_a_file_that_kills_every_worker_gets_no_score_and_the_rest_go_on(tmp_pat
     assert scores == {"s0": 1, "s1": None, "s2": 1}
 
 
-def test_slow_libraries_are_loaded_before_the_answer_however_it_imports_them(tmp_path):
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_slow_libraries_are_loaded_before_the_answer_however_it_imports_them(tmp_path, jobs):
     """Loading one in the child opens its files there."""
     spellings = [
         "from scipy.stats import norm as it",
@@ -66,7 +67,7 @@ def double(x):
     works = [Work(str(n), "a.ipynb", answer(code.format(line))) for n, line in enumerate(lines)]
     before = set(psutil.Process().children(recursive=True))
     with Judge(Course(course(tmp_path)).topic("tiny"), 1) as judge:
-        scores = {result.student: result.score for result in grade_all(judge, works, jobs=2)}
+        scores = {result.student: result.score for result in grade_all(judge, works, jobs)}
     assert [scores[work.student] == 10 for work in works] == [True] * 6 + [False]
     assert set(psutil.Process().children(recursive=True)) <= before
 
@@ -90,7 +91,8 @@ def test_a_reference_that_has_started_openmp_does_not_hang_the_workers(tmp_path)
     assert scores_in(tmp_path / "out") == {"a": 1, "b": 1}
 
 
-def test_a_stuck_worker_ends_itself_and_the_run_goes_on(tmp_path, monkeypatch):
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_stuck_worker_ends_itself_and_the_run_goes_on(tmp_path, monkeypatch, jobs):
     tests = """
     import ctypes, grader.batch.worker
     grader.batch.worker._patience = lambda judge: 0.1  # here, since a worker may be a fresh interpreter
@@ -100,7 +102,7 @@ def test_a_stuck_worker_ends_itself_and_the_run_goes_on(tmp_path, monkeypatch):
     """
     monkeypatch.setattr("grader.batch.worker._patience", None)  # so that it is put back
     with Judge(Course(course(tmp_path, topic(SOLUTION, tests))).topic("tiny"), 1) as judge:
-        scores = {result.student: result.score for result in grade_all(judge, WORKS[:3], jobs=1)}
+        scores = {result.student: result.score for result in grade_all(judge, WORKS[:3], jobs)}
     assert scores == {"s0": 1, "s1": None, "s2": 1}
 
 

@@ -78,7 +78,7 @@ ALLOWED = {
     "use_threads": "import concurrent.futures as c; list(c.ThreadPoolExecutor(4).map(abs, range(9)))",
     "import_libraries": "import fractions, sqlite3, jinja2",
 }
-# Writing up to the real limits takes seconds, so that is done under only one kind of confinement.
+# The real disk limits and the search for lines are slow, so they meet only one kind of confinement.
 WITH_LESS_DISK = """
 import grader.sandbox.limits, grader.cli.main
 grader.sandbox.limits.MAX_WRITTEN_BYTES //= 8
@@ -147,8 +147,10 @@ def attacked(request):
             for name, code in (DENIED | ALLOWED).items():
                 write(home, {f"in/{name}.py": attacker(code.format(**facts))})
             try:
-                start = ("-c", WITH_LESS_DISK) if request.param else ("-m", "grader")
-                done = grade(home, request.param, "--no-lines", start=start)
+                if request.param:
+                    done = grade(home, request.param, "--no-lines", start=("-c", WITH_LESS_DISK))
+                else:
+                    done = grade(home, [])
                 assert done.returncode == 1, done.stdout + done.stderr  # a refused call has no score
                 assert victim.poll() is None
             finally:
@@ -177,11 +179,6 @@ def test_it_is_allowed(attacked, use):
 def home():
     with tempfile.TemporaryDirectory() as folder:
         yield write(course(Path(folder), topic(SOLUTION, TESTS)), {"in/a.py": SOLUTION, "in/b.py": SOLUTION})
-
-
-def test_the_search_for_faulty_lines_leaves_nothing_behind_either(home):
-    write(home, {f"in/{name}.py": attacker(DENIED[name]) for name in ("forged_reply", "raise_limits")})
-    assert grade(home, []).returncode == 0
 
 
 @needs_root
