@@ -3,6 +3,7 @@
     listing     the student's code as a `Program`: one slot for each statement
     edits, layout, borrowing
                 what to try: changes inside a statement, to whole statements, and from right answers
+    outline     right answers in a standard form, and in the student's variable names
     screen      runs a changed program on the tests' calls, quickly and in this process
     ranking     puts those edits in order, likeliest first
     closeness   how near a program that still fails has come

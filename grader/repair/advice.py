@@ -13,7 +13,7 @@ from grader.results import FaultyLine, Place
 Trace = Mapping[int, tuple[tuple[str, ...], ...]]
 """For each slot that ran, a row of its variables' names, and then rows of their values."""
 
-KEYWORDS = {"if", "elif", "else", "while", "break", "continue", "return"}
+KEYWORDS = {"if", "elif", "else", "for", "while", "break", "continue", "return"}
 COMPARISONS = {"<", "<=", ">", ">=", "==", "!=", "in", "not", "is"}
 OPERATORS = {"+", "-", "*", "/", "//", "%", "@", "**", "^"}
 _BINDS = re.compile(r"(?:^def |^for |^(?=\w+ *[-+*/]*=(?!=)))(\w+)")  # the name that a statement sets
@@ -51,7 +51,12 @@ def advice(listing: Listing, program: Program, at: int) -> str:
     new = max(slot, key=lambda line: (likeness(old, line), indent_of(line) == indent_of(old)))
     before, after = slot[: slot.index(new)], slot[slot.index(new) + 1 :]
     if before and tokens(old)[1:] == tokens(new)[1:]:
-        return _("Something is missing just before this line.")
+        is_case = tokens(before[0])[0] == "if" and indent_of(new) == indent_of(before[0])
+        return (
+            _("A case is missing before this line. Which inputs does your code not deal with?")
+            if is_case
+            else _("Something is missing just before this line.")
+        )
     if tokens(old) != tokens(new):
         assigned = {name for line in others for name in _BINDS.findall(line)}
         fitting = _for_change(old.strip(), new.strip(), assigned.isdisjoint(tokens(old) + tokens(new)))

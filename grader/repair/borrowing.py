@@ -8,95 +8,19 @@ import builtins
 import re
 from collections import ChainMap, Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from difflib import SequenceMatcher
-from functools import cache, cached_property, lru_cache
-from itertools import combinations, pairwise, product
+from functools import cache, cached_property
+from itertools import combinations, pairwise
 
 from grader.repair.edits import parse
 from grader.repair.listing import MAX_LINES, Edit, Listing, Program, Slot, indent_of, likeness, tokens
+from grader.repair.outline import Lines, Outline, outline, renamed, respelt, starts_statement, statements
 
-NEAREST = 15  # right answers that are borrowed from
 FEW_PLACES = 4  # if a right answer differs in no more, they are also borrowed together
 MAX_ADDED = 3  # lines that may be put in at one place
+MAX_CASE = 7  # lines of an `if` statement that is borrowed whole
 SHORT = 6  # words and signs in a line that may be borrowed though it is unlike the student's
-_NAME = re.compile(r"""(?<![\w."'])[^\W\d]\w*\b(?!=[^=])""")  # neither an attribute nor a keyword argument
 _RETURNS_CALCULATION = re.compile(r"\s*return (?!(len\(\w+\)|[-\w\[\]()]{1,2}|\w+)( [-+] 1)?$)")
-
-
-@dataclass(frozen=True)
-class Outline:
-    """Code with standard spacing and no comments, so that layout does not hide what two answers share."""
-
-    lines: tuple[tuple[int, str], ...]  # the depth and the text of each statement
-    parameters: tuple[str, ...]
-    variables: tuple[str, ...]  # the others
-
-    @property
-    def program(self) -> Program:
-        return tuple(("    " * depth + text,) for depth, text in self.lines)
-
-    @cached_property
-    def uses(self) -> dict[str, frozenset[tuple[str, ...]]]:
-        """For each variable, the words round it. Two variables with like uses play the same part."""
-        found: dict[str, set[tuple[str, ...]]] = {name: set() for name in self.variables}
-        for words, masked in self._words:
-            for at, word in enumerate(words):
-                if word in found:
-                    found[word] |= {("<", *masked[max(0, at - n) : at]) for n in (1, 2, 4)}
-                    found[word] |= {(">", *masked[at + 1 : at + 1 + n]) for n in (1, 2, 4)}
-        return {name: frozenset(uses) for name, uses in found.items()}
-
-    @cached_property
-    def features(self) -> frozenset[str]:
-        """What `nearest` compares: its lines, and runs of three words, with the variables' names hidden."""
-        lines = [masked for _words, masked in self._words]
-        runs = {" ".join(line[at : at + 3]) for line in lines for at in range(len(line))}
-        return frozenset(
-            runs | {f"{depth} {line}" for (depth, _), line in zip(self.lines, lines, strict=True)}
-        )
-
-    @cached_property
-    def _words(self) -> list[tuple[tuple[str, ...], list[str]]]:
-        """Each line's words, as written and with `$` for each variable."""
-        masks = dict.fromkeys(self.variables, "$") | {name: f"${n}" for n, name in enumerate(self.parameters)}
-        lines = [tokens(text) for _depth, text in self.lines]
-        return [(words, [masks.get(word, word) for word in words]) for words in lines]
-
-
-@lru_cache(maxsize=2048)
-def outline(code: str) -> Outline:
-    listing, lines, indents = Listing(code), [], list[str]()
-    for (line,) in listing.program:
-        indents = [each for each in indents if len(each) < len(indent_of(line))] + [indent_of(line)]
-        lines.append((len(indents) - 1, _respelt(line.strip())))
-    nodes = list(ast.walk(ast.parse(code)))
-    functions = [node for node in nodes if isinstance(node, ast.FunctionDef)]
-    parameters = tuple(each.arg for each in functions[0].args.args) if functions else ()
-    bound = [node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)]
-    bound += [node.arg for node in nodes if isinstance(node, ast.arg)]
-    variables = tuple(name for name in dict.fromkeys(bound) if name not in parameters) if functions else ()
-    return Outline(tuple(lines), parameters, variables)
-
-
-@lru_cache(maxsize=8192)
-def _respelt(text: str) -> str:
-    """One line with standard spacing."""
-    is_header, is_elif = text.endswith(":"), text.startswith("elif")
-    try:
-        new = ast.unparse(ast.parse(text.removeprefix("el" * is_elif) + " pass" * is_header))
-    except SyntaxError:  # `else:`, `try:` and the like
-        return text.replace(" :", ":")
-    new = "el" * is_elif + new.removesuffix("\n    pass" * is_header)
-    return text if "\n" in new else new
-
-
-def nearest(code: str, answers: Sequence[str]) -> list[Outline]:
-    """The right answers most like `code`, without any that differ from a nearer one only in names."""
-    mine = outline(code).features
-    distinct = {each.features: each for each in map(outline, reversed(answers))}
-    ranked = sorted(distinct, key=lambda theirs: -len(mine & theirs) / len(mine | theirs))
-    return [distinct[features] for features in ranked[:NEAREST]]
 
 
 class Borrowing:
@@ -104,12 +28,13 @@ class Borrowing:
 
     def __init__(self, listing: Listing, answers: Sequence[Outline]) -> None:
         self._listing, self._own = listing, outline("\n".join(listing.rows))
-        self._answers = [_renamed(answer, self._own) for answer in answers]
+        self._answers = [renamed(answer, self._own) for answer in answers]
         pairs = zip(self._own.lines, listing.program, strict=True)
         self._indents = {depth: indent_of(line) for (depth, _text), (line,) in pairs}
         self._at_line = cache(self._edits_at_line)
         lines = [text for answer in self._answers for _depth, text in answer]
         self._usable = _commonest(lines)
+        self._one_liners = {answer[-1][1] for answer in self._answers if len(answer) == 2}
         self._short = [text for text in self._usable if not text.endswith(":") and _is_like("", text)][:12]
         self._usual = {run for line in {*lines} for run in self._runs(line)}
         self._nodes = [node for parsed in map(cache(parse), lines) if parsed for node in ast.walk(parsed[0])]
@@ -130,7 +55,7 @@ class Borrowing:
                 edits += [dict(ChainMap(*map(dict, some))) for some in combinations(places, size)]
         return [edit for edit in edits if len(edit) <= MAX_LINES]
 
-    def _differences(self, theirs: list[tuple[int, str]]) -> Iterator[Edit]:
+    def _differences(self, theirs: Lines) -> Iterator[Edit]:
         program, matcher = self._listing.program, SequenceMatcher(None, self._own.lines, theirs, False)
         for tag, start, stop, first, last in matcher.get_opcodes():
             new = [self._indented(*line) for line in theirs[first:last]]
@@ -142,19 +67,35 @@ class Borrowing:
     def edits(self, program: Program) -> Iterator[tuple[int, Edit]]:
         """Each with its tier."""
         yield from ((0, edit) for edit in self._borrowed)
-        for at, slot in enumerate(program):
-            for k in range(len(slot)):
-                yield from self._at_line(at, slot, k)
+        lines = [(at, k, line) for at, slot in enumerate(program) for k, line in enumerate(slot)]
+        following = [*(indent_of(line) for _at, _k, line in lines[1:]), self._indents.get(1, "")]
+        for (at, k, _line), next_indent in zip(lines, following, strict=True):
+            yield from self._at_line(at, program[at], k, next_indent)
 
-    def _edits_at_line(self, at: int, slot: Slot, k: int) -> list[tuple[int, Edit]]:
-        """Their lines in place of line `k` of the slot, or after it."""
+    def _edits_at_line(self, at: int, slot: Slot, k: int, next_indent: str) -> list[tuple[int, Edit]]:
+        """Their lines in place of line `k` of the slot, or beside it."""
         line, indent = slot[k], indent_of(slot[k])
         changes: list[tuple[int, Slot]] = [
-            (1, (indent + new,)) for new in self._in_place_of(_respelt(line.strip()))
+            (tier, (indent + new,)) for tier, new in self._in_place_of(respelt(line.strip()))
         ]
-        changes += [(2, (line, indent + new)) for new in self._short if not line.endswith(":")]
-        modest = (each for each in changes if not self._cuts_short(at, each[1][-1]))
+        # A statement may be missing from any block that this line starts, is in, or ends.
+        indents = [each for each in self._indents.values() if next_indent <= each <= max(indent, next_indent)]
+        changes += [(2, (line, each + new)) for each in indents for new in self._short]
+        modest = [each for each in changes if not self._cuts_short(at, each[1][-1])]
+        if indent == self._indents.get(1) and slot == self._listing.program[at] and starts_statement(line):
+            modest += [(1, (*case, line)) for case in self._cases]
         return [(tier, {at: (*slot[:k], *new, *slot[k + 1 :])}) for tier, new in modest]
+
+    @cached_property
+    def _cases(self) -> list[Slot]:
+        """The `if` statements with which right answers deal with a special case, beside their main work."""
+        found = [
+            "\n".join(self._indented(*line) for line in statement)
+            for answer in self._answers
+            for statement in statements(answer)
+            if len(statement) <= len(answer) // 2 and _is_special_case(statement)
+        ]
+        return [tuple(text.split("\n")) for text in _commonest(found, 6)]
 
     def _cuts_short(self, at: int, new: str) -> bool:
         """Whether `new` returns a whole calculation from inside a loop or a branch."""
@@ -162,7 +103,7 @@ class Borrowing:
         was_return = "return" in self._listing.program[at][0]
         return is_inside and not was_return and bool(_RETURNS_CALCULATION.match(new))
 
-    def _in_place_of(self, text: str) -> Iterator[str]:
+    def _in_place_of(self, text: str) -> Iterator[tuple[int, str]]:
         """Their conditions for a condition, their loops for a loop, and their statements for a statement."""
         start, _value = _split(text)
         for theirs in self._usable:
@@ -171,15 +112,18 @@ class Borrowing:
                 continue
             ends_early = other == "return " != start and len(tokens(value)) > 4
             if ends_early or not _is_like(text, theirs):
+                is_same_kind = start and start.removeprefix("el") == other.removeprefix("el")
+                if is_same_kind and theirs not in self._one_liners:  # which would be the whole answer
+                    yield 2, start + value
                 continue
             if not text.endswith(":") or (start == "for " and other == "for "):
-                yield theirs
+                yield 1, theirs
             if start and other and (start == "for ") == (other == "for "):
-                yield start + value
+                yield 1, start + value
         if start in ("if ", "elif ", "while "):
             for part in self._conditions:
-                yield from (f"{text[:-1]} {word} {part}:" for word in ("and", "or"))
-                yield f"{start}{part} and {text.removeprefix(start)}"
+                yield from ((1, f"{text[:-1]} {word} {part}:") for word in ("and", "or"))
+                yield 1, f"{start}{part} and {text.removeprefix(start)}"
 
     def replacements(self) -> Iterator[Program]:
         """The last resort, for a function so short that all of its lines can be named: another body."""
@@ -227,6 +171,14 @@ def _commonest(texts: Iterable[str], most: int | None = None) -> list[str]:
     return [text for text, _count in counts.most_common(most)]
 
 
+def _is_special_case(statement: Lines) -> bool:
+    """Whether it is a short `if` that leaves the main work to others."""
+    words = {word for _depth, text in statement for word in tokens(text)}
+    does_work = words & {"for", "while"} or any(_RETURNS_CALCULATION.search(text) for _, text in statement)
+    takes_all = any(depth == 1 and text.startswith("else") for depth, text in statement)
+    return statement[0][1].startswith("if ") and len(statement) <= MAX_CASE and not (does_work or takes_all)
+
+
 def _aligned(old: list[str], new: list[str]) -> Iterator[Slot]:
     """`new` cut into a slot for each line of `old`. A slot ends with the line that is most like its own."""
     for mine, following in pairwise(old):
@@ -247,19 +199,3 @@ def _split(text: str) -> tuple[str, str]:
     """Such as ("total += ", "x") or ("while ", "xs:")."""
     found = re.match(r"(if |elif |while |for |return |[\w\[\], ]+ [-+*/]?= )(.*)", text, re.DOTALL)
     return (found[1], found[2]) if found else ("", text)
-
-
-def _renamed(theirs: Outline, mine: Outline) -> list[tuple[int, str]]:
-    """Their lines in my names. A variable with no counterpart gets two underscores, so that it is new."""
-    names = dict(zip(theirs.parameters, mine.parameters, strict=False))
-    fits = []
-    for (name, uses), (other, own) in product(theirs.uses.items(), mine.uses.items()):
-        if uses & own:
-            fits.append((len(uses & own) / len(uses | own) + 0.1 * (name == other), name, other))
-    for _fit, name, other in sorted(fits, reverse=True):
-        if name not in names and other not in names.values():
-            names[name] = other
-    names = {name: f"{name}__" for name in theirs.variables} | names
-    return [
-        (depth, _NAME.sub(lambda found: names.get(found[0], found[0]), text)) for depth, text in theirs.lines
-    ]

@@ -24,8 +24,8 @@ from grader.judge.workbench import Workbench, workbench
 from grader.loading.source import Source
 from grader.repair import sandboxed
 from grader.repair.advice import Trace, faulty_lines
-from grader.repair.borrowing import nearest
 from grader.repair.listing import MAX_LINES, Listing, Program, tokens
+from grader.repair.outline import nearest
 from grader.repair.screen import has_floats
 from grader.repair.summary import summary
 from grader.repair.trace import VARIABLES, VISITS, WIDTH

@@ -34,7 +34,7 @@ def moves(program: Program, scope: Scope) -> Iterator[tuple[int, Edit]]:
 
 def _other_keywords(text: str) -> list[str]:
     word = tokens(text)[0]
-    others = {"if": ("while", "elif"), "while": ("if",), "elif": ("if",)}.get(word, ())
+    others = {"if": ("while", "elif", "for"), "while": ("if",), "elif": ("if",)}.get(word, ())
     return ["pass", *(other + text.removeprefix(word) for other in others), *["else:"] * (word == "elif")]
 
 

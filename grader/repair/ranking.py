@@ -24,6 +24,7 @@ LINE_COST = 0.02  # of each further line that would be marked
 ELSEWHERE_COST = 0.06  # of an edit that leaves alone the line on which the program crashes
 STEPS_PER_EDIT = 12  # that is ranked
 MAX_NEW_LINES = 4  # in a repair, whether they replace the student's or are added
+NEW_SHARE = 2 / 3  # of a longer answer's lines, which allows for a whole missing case
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,8 @@ class Ranking:
     def _bypasses(self, program: Program) -> bool:
         """Whether it is mostly new code, or returns a formula that uses none of the student's results."""
         pairs = zip(program, self._listing.program, strict=True)
-        if sum(line not in old for new, old in pairs for line in new) > MAX_NEW_LINES:
+        added = sum(line not in old for new, old in pairs for line in new)
+        if added > max(MAX_NEW_LINES, NEW_SHARE * len(program)):
             return True
         own = set(self._scope.variables).difference(self._scope.parameters)
         old, new = (tokens(" ".join(each[-1])) for each in (self._listing.program, program))

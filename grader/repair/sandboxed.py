@@ -10,9 +10,10 @@ import numpy as np
 
 from grader.feedback.observation import Call, Example
 from grader.repair.advice import Trace
-from grader.repair.borrowing import Borrowing, Outline
+from grader.repair.borrowing import Borrowing
 from grader.repair.extras import extra_examples, holds_up
 from grader.repair.listing import Listing, Program
+from grader.repair.outline import Outline
 from grader.repair.ranking import Guidance
 from grader.repair.screen import Screen
 from grader.repair.search import Search

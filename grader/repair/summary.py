@@ -4,8 +4,8 @@ import re
 from collections import Counter
 
 from grader.repair.advice import is_rewritten
-from grader.repair.borrowing import outline
 from grader.repair.listing import Listing, Program, tokens
+from grader.repair.outline import outline
 
 REWRITTEN = "writing it anew"
 MAX_FRAGMENT = 70  # characters

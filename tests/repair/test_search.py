@@ -2,6 +2,7 @@
 
 import ast
 import importlib.util
+from itertools import pairwise, product
 
 import numpy as np
 import pytest
@@ -10,12 +11,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.repair.advice import advice
-from grader.repair.borrowing import nearest
 from grader.repair.edits import variants
 from grader.repair.extras import extra_examples, holds_up
 from grader.repair.layout import moves
 from grader.repair.listing import Listing, edited
 from grader.repair.local import with_lines
+from grader.repair.outline import nearest
 from grader.repair.sandboxed import repairs
 from grader.repair.scope import Scope, scope_of
 from grader.repair.screen import Screen
@@ -33,11 +34,26 @@ def spread(xs, scale):
     return float(np.sum((xs - xs.mean()) ** 2) / len(xs) / scale**2)
 
 
+def order(a, b):
+    return (a > b) - (a < b)
+
+
+def stairs(n):
+    return n if n <= 2 else stairs(n - 1) + 3 * stairs(n - 2) - 7 % n
+
+
+def longest_step(xs):
+    return max(b - a for a, b in pairwise([0, *xs]))
+
+
 rng = np.random.default_rng(3)
 KNOWN = {
     "position": Exercise(
         position, [(x, s) for s in ([], [1, 5, 10], [-5, 1, 3, 5, 7]) for x in (-9, 2, 5, 42)]
     ),
+    "order": Exercise(order, list(product(("", "ab", "abc", "b", "ca"), repeat=2))),
+    "stairs": Exercise(stairs, [(n,) for n in range(1, 9)]),
+    "longest_step": Exercise(longest_step, [(xs,) for xs in ([1, 5, 6], [2, 3, 4, 9, 10], [7], [1, 4, 6])]),
     "spread": Exercise(spread, [(rng.normal(size=n), rng.uniform(1.3, 3)) for n in (3, 4, 5, 6, 7, 9)]),
 }
 POSITION = """\
@@ -74,6 +90,7 @@ def search(code, *right_answers):
     [
         (POSITION, [("<=", "<")], {4: "comparison"}),
         (POSITION, [("range(len(seq))", "range(1, len(seq))")], {3: "loop runs over"}),
+        (POSITION, [("for i", "if i")], {3: "keyword"}),
         (POSITION, [("return i", "return x")], {5: "which variables"}),
         (POSITION, [("    return len", "        return len")], {6: "place of this line"}),
         (POSITION, [("\n    return len(seq)", "")], {5: "has to be returned"}),
@@ -240,6 +257,59 @@ def test_a_line_is_borrowed_from_a_right_answer_in_the_students_own_names():
     theirs = "def position(a, b):\n  below = [each for each in b if each < a]\n  return len(below)"
     listing, program, _screen = search(mine, theirs)
     assert listing.text(program) == mine.replace("in seq]", "in seq if v < x]")
+
+
+def test_a_missing_case_is_borrowed_whole_and_marks_one_line():
+    right = """\
+def order(a, b):
+    sign = 0
+    i = 0
+    while sign == 0 and i < len(a) and i < len(b):
+        if a[i] < b[i]:
+            sign = -1
+        if a[i] > b[i]:
+            sign = 1
+        i += 1
+CASE    return sign"""
+    case = """\
+    if sign == 0:
+        if len(a) < len(b):
+            sign = -1
+        elif len(a) > len(b):
+            sign = 1
+"""
+    listing, program, _screen = search(right.replace("CASE", ""), right.replace("CASE", case))
+    assert listing.changed(program) == [9]
+    assert advice(listing, program, 9).startswith("A case is missing before")
+
+
+def test_a_step_that_is_missing_from_the_end_of_a_loop_is_borrowed():
+    mine = """\
+def longest_step(xs):
+    last = 0
+    most = 0
+    for x in xs:
+        if x - last > most:
+            most = x - last
+    return most"""
+    theirs = """\
+def longest_step(xs):
+    last = 0
+    steps = []
+    for x in xs:
+        steps.append(x - last)
+        last = x
+    return max(steps)"""
+    listing, program, _screen = search(mine, theirs)
+    assert listing.text(program) == mine.replace("    return", "        last = x\n    return")
+
+
+def test_a_wrong_formula_is_marked_though_it_is_unlike_the_right_one():
+    mine = "def stairs(n):\n    if n <= 2:\n        return n\n    else:\n        return n * n"
+    theirs = "def stairs(n):\n  if n < 3:\n    return n\n  return stairs(n - 1) + 3 * stairs(n - 2) - 7 % n"
+    listing, program, _screen = search(mine, theirs)
+    assert listing.changed(program) == [4]
+    assert "stairs(n - 2)" in listing.text(program)
 
 
 def test_a_right_answer_is_not_smuggled_in_past_the_students_code():
