@@ -5,6 +5,7 @@ Mistakes are wrong code run in process: if one brings its process down, the rest
 
 import multiprocessing
 import os
+import signal
 import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
@@ -13,8 +14,12 @@ from grader.authoring.verify.claim import Claim, Proof
 from grader.course.topic import Topic
 from grader.errors import GradewellError
 
-# On Linux, the processes are forked from one that has loaded these. The first makes nbformat load faster.
-_PRELOADED = ["grader.cli.main", "grader.authoring.verify.notebooks", "grader.authoring.verify.answers"]
+_PRELOADED = [  # on Linux, the processes are forked from one that has loaded these
+    "grader.authoring.verify.quiet_start",
+    "grader.cli.main",  # makes nbformat load faster
+    "grader.authoring.verify.notebooks",
+    "grader.authoring.verify.answers",
+]
 _PROCESSES = multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")
 
 
@@ -48,4 +53,5 @@ def _claims(half: str, topic: Topic, seeds: int, mutant_seconds: float) -> list[
     from grader.authoring.verify.answers import claims_on_tests
     from grader.authoring.verify.notebooks import claims_on_notebooks
 
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # so that kernels and folders are cleared away
     return claims_on_tests(topic, seeds, mutant_seconds) if half == "tests" else claims_on_notebooks(topic)
