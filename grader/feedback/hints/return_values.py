@@ -63,8 +63,8 @@ def no_result(diagnosis: Diagnosis) -> Hint | None:
         )
         return general("printed", text)
     text = _(
-        "Your function returns `None`. Either it reaches no `return`, or it returns the result of "
-        "something that gives none, such as `print`, `append` or `sort`."
+        "Your function returns `None`. Does it reach a `return`, and does that get a value? "
+        "`print`, `append` and `sort` all give `None`."
     )
     return general("none", text)
 
