@@ -23,7 +23,9 @@ from grader.sandbox.sandbox import Sandbox
 
 def read_source(work: Work, reference: Reference, added: str = "") -> Source:
     """The student's code, beside the modules that the topic hands out. Raises Unreadable."""
-    document, files = read_document(work.content, work.filename), {**reference.topic.modules, **work.extras}
+    document = read_document(work.content, work.filename)
+    itself = {} if document.is_script else {work.filename: work.content}  # a script could hide a library
+    files = {**itself, **reference.topic.modules, **work.extras}
     source = Source(document, files, added)
 
     def is_written(name: str) -> bool:
