@@ -67,6 +67,7 @@ def outline(code: str) -> Outline:
     parameters = tuple(each.arg for each in functions[0].args.args) if functions else ()
     bound = [node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)]
     bound += [node.arg for node in nodes if isinstance(node, ast.arg)]
+    bound += [each.name for each in functions if each.col_offset]  # an inner function's name is a free choice
     variables = tuple(name for name in dict.fromkeys(bound) if name not in parameters) if functions else ()
     return Outline(tuple(lines), parameters, variables)
 

@@ -143,7 +143,9 @@ class Search:
             slot, [old] = program[at], self.listing.program[at]
             shorter = [(*slot[:k], *slot[k + 1 :]) for k in range(len(slot)) if slot[k] != old]
             removed = [(indent_of(old) + "pass",)] * (len(slot) == 1)
-            options = (edited(program, {at: each}) for each in ((old,), *removed, *shorter))
+            options = [edited(program, {at: each}) for each in ((old,), *removed, *shorter)]
+            # The other changes may only work together, as when an `else` goes and its body moves out.
+            options += [edited(self.listing.program, {at: (line,)}) for line in slot if old not in slot]
             if simpler := next((each for each in options if each != program and self.passes(each)), None):
                 return self._smallest(simpler)
         return program

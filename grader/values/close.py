@@ -94,7 +94,8 @@ def kind_of(value: Any) -> str:
         return _("text")
     if isinstance(value, bool | np.bool_):
         return _("True or False")
-    if (array := numbers(value)) is not None and not _is_pandas(value, "Series", "DataFrame"):
+    has_own_name = isinstance(value, SEQUENCES) or _is_pandas(value, "Series", "DataFrame")
+    if not has_own_name and (array := numbers(value)) is not None:
         return _("an array of shape {shape}").format(shape=array.shape) if array.ndim else _("a number")
     kind = value.kind if isinstance(value, Handle) else value.__class__.__name__
     return _("a value of type {kind}").format(kind=kind)

@@ -152,6 +152,12 @@ def test_yes_or_no_that_is_wrong_on_one_kind_of_input_is_not_called_the_opposite
     assert Exercise(ascends, cases).cause(lambda xs: bool(xs) and ascends(xs)) != "general:complement"
 
 
+def test_a_plain_list_is_not_spoken_of_as_an_array():
+    assert "type list" in Exercise(hex, [(1,), (2,)]).explain(lambda n: [n]).hint.text
+    told = Exercise(sorted, [([2, 1],), ([3],)]).explain(lambda xs: 0)
+    assert told.message.endswith("gave 0, and should give [3].")
+
+
 def test_a_count_in_place_of_yes_or_no_is_not_said_to_be_true():
     assert exercise(is_sorted).cause(lambda xs: is_sorted(xs) or 2) != "general:one-sided"
 

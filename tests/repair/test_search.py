@@ -175,6 +175,35 @@ def test_a_small_edit_comes_before_a_borrowed_line():
     assert "(xs - xs.mean()) ** 2" in listing.text(program)
 
 
+def test_a_borrowed_line_calls_the_inner_function_by_the_students_name_for_it():
+    theirs = """\
+def stairs(n):
+    def climb(k):
+        if k <= 2:
+            return k
+        return climb(k - 1) + 3 * climb(k - 2) - 7 % k
+    return climb(n)"""
+    mine = slipped(theirs, (" + 3 * climb(k - 2) - 7 % k", " * climb(k - 2)"), ("climb", "go"))
+    listing, program, _screen = search(mine, theirs)
+    assert listing.text(program) == theirs.replace("climb", "go")
+
+
+def test_lines_that_a_right_answer_only_lays_out_otherwise_are_not_marked():
+    mine = """\
+def stairs(n):
+    if n <= 2:
+        return
+    else:
+        return stairs(n - 1) + 3 * stairs(n - 2) - 7 % n"""
+    theirs = """\
+def stairs(n):
+    if n <= 2:
+        return n
+    return 3 * stairs(n - 2) + stairs(n - 1) - 7 % n"""
+    listing, program, _screen = search(mine, theirs)
+    assert listing.text(program) == mine.replace("return\n", "return n\n")
+
+
 def test_a_counter_that_never_moves_is_mended():
     mine = "def position(x, seq):\n  i = 0\n  while i < len(seq) and seq[i] < x:\n    print(i)\n  return i"
     listing, program, _screen = search(mine)

@@ -41,7 +41,7 @@ def contrast(failure: Failure, call: str, value: Any, right: Any, mismatch: Mism
         text = _("{call} gave {got}, and should give {expected}.")
     said = text.format(call=call + where * is_result, got=got.text, expected=expected.text)
     is_cut = GAP in got.text + expected.text or got.text == expected.text
-    is_flat_list = isinstance(value, list) and isinstance(right, list) and got.text.count("[") == 1
+    is_flat_list = type(value) in (list, int) and isinstance(right, list) and got.text.count("[") <= 1
     if at and is_cut:
         pair = {"got": brief(mismatch.got[at], digits), "expected": brief(mismatch.expected[at], digits)}
         said += " " + _("Entry {index} is {got}, and should be {expected}.").format(index=list(at), **pair)
