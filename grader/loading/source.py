@@ -4,8 +4,9 @@ import re
 from collections.abc import Collection, Hashable, Iterable
 from dataclasses import replace
 from functools import cached_property
-from itertools import groupby
+from itertools import dropwhile, groupby
 
+from grader.loading import old_numpy
 from grader.loading.definitions import Definitions
 from grader.loading.magics import RUN_CELL, SHELL_COMMAND
 from grader.loading.names import package
@@ -66,7 +67,19 @@ class Source(Definitions):
         texts = [*(passage.text for passage in own), *map(self._modules.text, self.module_paths)]
         # If the path leads nowhere, we may open its namesake, while a kernel skips the cell's changes.
         with_path = (self._cells[passage] for passage in own if _PATH.search(passage.text))
-        return any(map(_NOTICES_A_KERNEL.search, texts)) or any(map(self._overwriting, with_path))
+        # The same goes for what follows a type hint that names nothing.
+        hinted = (dropwhile(lambda step: not step.statement.has_hints, self._cells[each]) for each in own)
+        return (
+            any(map(_NOTICES_A_KERNEL.search, texts))
+            or any(map(self._overwriting, with_path))
+            or any(self._overwrites(step, step.position) for steps in hinted for step in steps)
+        )
+
+    @cached_property
+    def may_meet_old_numpy(self) -> bool:
+        """Whether it may run otherwise because we give NumPy its old names back."""
+        texts = [*(passage.text for passage in self._passages), *map(self._modules.text, self.module_paths)]
+        return old_numpy.may_matter("\n".join(texts))
 
     def run_past(self, failed: Collection[Step]) -> set[Step]:
         """The statements that a kernel skips, for an error in their cell, and that may spoil an answer."""

@@ -29,6 +29,7 @@ class Statement:
     is_shown: bool  # a cell's last expression, whose value a kernel shows and keeps as `_`
     defines: str  # the name of a def or class
     hands_over_to: str
+    has_hints: bool  # type hints, which fail in a kernel if they name nothing, but never here
 
     @property
     def is_import(self) -> bool:
@@ -122,7 +123,15 @@ def _statement(node: ast.stmt, filename: str, futures: int, is_shown: bool) -> S
     defines = node.name if isinstance(node, Function | ast.ClassDef) else ""
     is_shown &= isinstance(node, ast.Expr)
     return Statement(
-        code, *span(node), names, is_plain, is_blank, is_shown, defines, forms.hands_over_to(node)
+        code,
+        *span(node),
+        names,
+        is_plain,
+        is_blank,
+        is_shown,
+        defines,
+        forms.hands_over_to(node),
+        bool(hints),
     )
 
 

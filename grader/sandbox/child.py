@@ -1,7 +1,6 @@
 """The life of the process that runs a student's code."""
 
 import builtins
-import math
 import os
 import site
 import socket
@@ -12,8 +11,7 @@ from contextlib import suppress
 from multiprocessing.context import BaseContext
 from typing import NoReturn
 
-import numpy as np
-
+from grader.loading import old_numpy
 from grader.loading.workspace import display
 from grader.sandbox import files
 from grader.sandbox.channel import Channel, link_to_parent
@@ -24,23 +22,11 @@ def prepare() -> None:
     """What every child wants, done once in the process that it is forked from."""
     site.setquit()
     vars(builtins)["display"] = display  # in a kernel, the student's modules have it too
-    _restore_numpy_names()
+    old_numpy.restore()
     # A ThreadPool asks for a lock between processes, which the sandbox would refuse.
     BaseContext.Lock = lambda _self: threading.Lock()  # type: ignore[method-assign, assignment, return-value]
     warnings.showwarning = lambda *_warning, **_options: None
     sys.setrecursionlimit(3000)  # as in a Jupyter kernel
-
-
-def _restore_numpy_names() -> None:
-    """A student's numpy may be older than ours, and what ran there must not fail over a mere spelling."""
-    renamed = {"trapz": "trapezoid", "mat": "asmatrix", "product": "prod", "cumproduct": "cumprod"}
-    renamed |= {"row_stack": "vstack", "float_": "float64", "NaN": "nan", "Inf": "inf", "infty": "inf"}
-    names = vars(np)
-    for old, new in renamed.items():
-        if old not in names:
-            names[old] = names[new]
-            np.__all__.append(old)
-    names.update(float=float, int=int, math=math)
 
 
 def enter(scratch: str) -> None:
