@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from grader.judge.reference import Reference
 
 Names = frozenset[str]
-Extent = Literal["slice", "no demos", "whole", "kernel"]  # how much of the notebook runs, and how
+Extent = Literal["slice", "no demos", "whole", "kernel", "kernel, new NumPy"]  # how much runs, and how
 
 
 class Answers:
@@ -78,8 +78,9 @@ class Answers:
 
     def _choose(self, exercise: Exercise, extent: Extent) -> tuple[str, Callable[[Names], Program]]:
         """Which of the processes it runs in, and the program for the names that its tests ask for."""
-        if extent == "kernel":
-            cells = self.source.in_kernel(self._until(exercise) if exercise.placed else None)
+        if extent in ("kernel", "kernel, new NumPy"):
+            part = self._until(exercise) if exercise.placed else None
+            cells = self.source.in_kernel(part, new_numpy=extent != "kernel")
             return extent, lambda _names: cells
         if exercise.placed:
             return "placed", lambda _names: self._until(exercise)

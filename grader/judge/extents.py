@@ -37,11 +37,11 @@ def wider_extent(answers: Answers, exercise: Exercise, tried: Attempt, reference
     return None if set(answers.without_demos.steps) <= set(session.program.steps) else "no demos"
 
 
-def may_pass_in_kernel(answers: Answers, exercise: Exercise, session: Session, reference: Reference) -> bool:
+def may_differ_in_kernel(
+    answers: Answers, exercise: Exercise, session: Session, reference: Reference
+) -> bool:
     """Our run imitates a kernel, and forgives some slips. Whether that may have harmed a failed answer."""
     source, names, demos = answers.source, answers.names(exercise), reference.demos
-    if source.may_meet_old_numpy:
-        return True
     forgiven = {step for step in source.run_past(session.failures) if step.statement.form not in demos}
     if forgiven and (exercise.placed or not forgiven.isdisjoint(answers.slice(names).steps)):
         return True

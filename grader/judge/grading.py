@@ -9,7 +9,7 @@ from grader.judge.attempt import Attempt, attempt
 from grader.judge.baseline import Baseline
 from grader.judge.exercises import Test
 from grader.judge.explaining import Explainer
-from grader.judge.extents import may_pass_in_kernel, wider_extent
+from grader.judge.extents import may_differ_in_kernel, wider_extent
 from grader.judge.lending import Lender
 from grader.judge.outcomes import outcome_of, unwritten
 from grader.judge.reference import Reference
@@ -40,7 +40,7 @@ class ExerciseGrader:
         blank = unwritten(exercise.names, answers.source, self._reference.functions)
         if blank and not exercise.placed:  # it is not run, since even that might pass some test
             may_work = any(map(answers.source.may_work_though_blank, exercise.names))
-            if may_work and self._passes_in_kernel(answers):
+            if may_work and self._passes_in_kernel(answers, may_differ=True):
                 return self.result({})
             return self.result(dict.fromkeys(exercise.tests, blank))
         helpers = self._helpers(answers, failed)
@@ -52,9 +52,8 @@ class ExerciseGrader:
         )
         if tried and not any(each.limit for each in tried.values()):
             session = next(iter(tried.values())).session
-            if may_pass_in_kernel(answers, exercise, session, self._reference) and self._passes_in_kernel(
-                answers
-            ):
+            may_differ = may_differ_in_kernel(answers, exercise, session, self._reference)
+            if self._passes_in_kernel(answers, may_differ):
                 return self.result({})
         if blank and not result.score:
             return self.result(dict.fromkeys(exercise.tests, blank))
@@ -124,8 +123,11 @@ class ExerciseGrader:
                 break
         return tried
 
-    def _passes_in_kernel(self, answers: Answers) -> bool:
-        return not self._attempt(answers, (), "kernel")
+    def _passes_in_kernel(self, answers: Answers, may_differ: bool) -> bool:
+        """The student's NumPy may be old or new, so a pass with either one counts."""
+        if may_differ and not self._attempt(answers, (), "kernel"):
+            return True
+        return answers.source.may_meet_old_numpy and not self._attempt(answers, (), "kernel, new NumPy")
 
     def _helpers(self, answers: Answers, failed: Mapping[str, Verdict]) -> Helpers:
         if not (failed and self._reference.topic.settings.follow_through):

@@ -11,8 +11,6 @@ from importlib import import_module
 from types import ModuleType, SimpleNamespace
 from typing import Any, NoReturn
 
-from grader.loading import old_numpy
-
 
 def start_shell(module: ModuleType) -> Any:
     """A shell on the notebook's namespace, which it leaves as it is. An error in a magic is raised."""
@@ -45,13 +43,12 @@ def make_folders(command: str) -> None:
 
 
 class Kernel:
-    """Runs whole cells, and forgives nothing: an error ends its cell, and what is missing is missing."""
+    """Runs whole cells, and forgives no slip: an error ends its cell, and a missing file is missing."""
 
     has_started = False  # in this process
 
     def __init__(self, shell: Any) -> None:
         Kernel.has_started = True
-        old_numpy.take_back()
         self._shell = shell
         shell.kernel = SimpleNamespace()  # code looks for this to tell Jupyter from a terminal
         del shell.showtraceback, shell.user_ns["display"]

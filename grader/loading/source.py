@@ -8,7 +8,7 @@ from itertools import dropwhile, groupby
 
 from grader.loading import old_numpy
 from grader.loading.definitions import Definitions
-from grader.loading.magics import RUN_CELL, SHELL_COMMAND
+from grader.loading.magics import NEW_NUMPY, RUN_CELL, SHELL_COMMAND
 from grader.loading.names import package
 from grader.loading.passages import Passage, added_passage
 from grader.loading.places import grade_id
@@ -22,6 +22,14 @@ _NOTICES_A_KERNEL = re.compile(
     r"|asyncio|__file__|_repr_[a-z]|sys\.last_|ipykernel|IPYTHON|IPython(?!\.display)"
 )
 _PATH = re.compile(r"""(?<!data)[/\\][\w-]+\.\w+["']|path\.join|Path\(""")
+
+
+def _before_the_cells(code: str) -> list[Step]:
+    passage = added_passage(code)
+    return [Step(-1, statement, passage) for statement in passage.analysis.statements]
+
+
+_TO_NEW_NUMPY = _before_the_cells(f"{NEW_NUMPY}()")
 
 
 class Source(Definitions):
@@ -50,11 +58,14 @@ class Source(Definitions):
         ]
         return self._program(steps, set(), is_whole=True)
 
-    def in_kernel(self, program: Program | None = None) -> Program:
-        """For IPython's own shell to run: all the cells, or those that `program` has a statement of."""
+    def in_kernel(self, program: Program | None, new_numpy: bool) -> Program:
+        """For IPython's own shell to run: all the cells, or those that `program` has a statement of.
+
+        With `new_numpy`, the names that NumPy has removed are missing.
+        """
         wanted = {step.passage for step in program.steps} if program else set(self._passages)
         first, cells = self._kernel_steps
-        steps = (*first, *(step for step in cells if step.passage in wanted))
+        steps = (*_TO_NEW_NUMPY * new_numpy, *first, *(step for step in cells if step.passage in wanted))
         modules = (program or self._program(self.steps, set())).modules | {"IPython.core.interactiveshell"}
         return Program(steps, frozenset(), modules, is_whole=True)
 
@@ -209,7 +220,6 @@ class Source(Definitions):
         setup = "from IPython import get_ipython\n" + "del __file__\n" * (not self.document.is_script)
         if self._has_self_check:
             setup += "check = submit = lambda *args, **options: None"
-        start = added_passage(setup)
         [run_cell] = analyse(f"{RUN_CELL}()").statements
         cells = [Step(position, run_cell, passage) for position, passage in enumerate(self._passages)]
-        return [Step(-1, statement, start) for statement in start.analysis.statements], cells
+        return _before_the_cells(setup), cells
