@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from grader.judge.exercises import Exercise
 from grader.judge.session import Host, Job, Session
@@ -13,8 +13,15 @@ from grader.loading.source import Source
 if TYPE_CHECKING:
     from grader.judge.reference import Reference
 
+
+class InKernel(NamedTuple):
+    """Whole cells, in IPython's own shell."""
+
+    numpy: tuple[int, ...] = ()  # the release to imitate, if NumPy is not to have all its old names
+
+
 Names = frozenset[str]
-Extent = Literal["slice", "no demos", "whole", "kernel", "kernel, new NumPy"]  # how much runs, and how
+Extent = Literal["slice", "no demos", "whole"] | InKernel  # how much runs, and how
 
 
 class Answers:
@@ -78,10 +85,9 @@ class Answers:
 
     def _choose(self, exercise: Exercise, extent: Extent) -> tuple[str, Callable[[Names], Program]]:
         """Which of the processes it runs in, and the program for the names that its tests ask for."""
-        if extent in ("kernel", "kernel, new NumPy"):
-            part = self._until(exercise) if exercise.placed else None
-            cells = self.source.in_kernel(part, new_numpy=extent != "kernel")
-            return extent, lambda _names: cells
+        if isinstance(extent, InKernel):
+            cells = self.source.in_kernel(self._until(exercise) if exercise.placed else None, extent.numpy)
+            return f"kernel {extent.numpy}", lambda _names: cells
         if exercise.placed:
             return "placed", lambda _names: self._until(exercise)
         if extent == "whole" or exercise.runs_inside or not self._shortcuts.slices:

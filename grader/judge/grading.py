@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property, partial
 
-from grader.judge.answers import Answers, Extent
+from grader.judge.answers import Answers, Extent, InKernel
 from grader.judge.attempt import Attempt, attempt
 from grader.judge.baseline import Baseline
 from grader.judge.exercises import Test
@@ -124,10 +124,9 @@ class ExerciseGrader:
         return tried
 
     def _passes_in_kernel(self, answers: Answers, may_differ: bool) -> bool:
-        """The student's NumPy may be old or new, so a pass with either one counts."""
-        if may_differ and not self._attempt(answers, (), "kernel"):
-            return True
-        return answers.source.may_meet_old_numpy and not self._attempt(answers, (), "kernel, new NumPy")
+        """We do not know the student's NumPy, so a pass with any release counts."""
+        kernels = [InKernel()] * may_differ + list(map(InKernel, answers.source.numpy_releases))
+        return any(not self._attempt(answers, (), kernel) for kernel in kernels)
 
     def _helpers(self, answers: Answers, failed: Mapping[str, Verdict]) -> Helpers:
         if not (failed and self._reference.topic.settings.follow_through):

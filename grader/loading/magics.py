@@ -12,7 +12,7 @@ SHELL_COMMAND = "_shell_command_left_out"  # for `!unzip data.zip`
 NEWER_SYNTAX = "_needs_a_newer_python"  # for an expression that this Python cannot parse
 TYPE_HINT = "_type_hint"  # on the text of a type hint
 RUN_CELL = "_run_cell_in_ipython"  # for all of a cell
-NEW_NUMPY = "_take_back_old_numpy_names"  # before the first cell
+NUMPY_RELEASE = "_imitate_numpy_release"  # before the first cell
 
 _MAX_LINE = 2000  # the transformer is quadratic in a line's length
 _RUNS_ITS_CODE = r"(?:time|prun)\b|capture(?: +--[\w-]+)* *+(?![^\n])"

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Collection, Hashable, Iterable
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import dropwhile, groupby
 
 from grader.loading import old_numpy
 from grader.loading.definitions import Definitions
-from grader.loading.magics import NEW_NUMPY, RUN_CELL, SHELL_COMMAND
+from grader.loading.magics import NUMPY_RELEASE, RUN_CELL, SHELL_COMMAND
 from grader.loading.names import package
 from grader.loading.passages import Passage, added_passage
 from grader.loading.places import grade_id
@@ -24,12 +24,10 @@ _NOTICES_A_KERNEL = re.compile(
 _PATH = re.compile(r"""(?<!data)[/\\][\w-]+\.\w+["']|path\.join|Path\(""")
 
 
+@cache
 def _before_the_cells(code: str) -> list[Step]:
     passage = added_passage(code)
     return [Step(-1, statement, passage) for statement in passage.analysis.statements]
-
-
-_TO_NEW_NUMPY = _before_the_cells(f"{NEW_NUMPY}()")
 
 
 class Source(Definitions):
@@ -58,14 +56,16 @@ class Source(Definitions):
         ]
         return self._program(steps, set(), is_whole=True)
 
-    def in_kernel(self, program: Program | None, new_numpy: bool) -> Program:
+    def in_kernel(self, program: Program | None, numpy: old_numpy.Release) -> Program:
         """For IPython's own shell to run: all the cells, or those that `program` has a statement of.
 
-        With `new_numpy`, the names that NumPy has removed are missing.
+        NumPy has the old names that its release `numpy` had, or all of them if that is empty.
         """
         wanted = {step.passage for step in program.steps} if program else set(self._passages)
-        first, cells = self._kernel_steps
-        steps = (*_TO_NEW_NUMPY * new_numpy, *first, *(step for step in cells if step.passage in wanted))
+        setup = f"{NUMPY_RELEASE}({numpy!r})\nfrom IPython import get_ipython\n"
+        setup += "del __file__\n" * (not self.document.is_script)
+        setup += "check = submit = lambda *args, **options: None" * self._has_self_check
+        steps = (*_before_the_cells(setup), *(step for step in self._kernel_steps if step.passage in wanted))
         modules = (program or self._program(self.steps, set())).modules | {"IPython.core.interactiveshell"}
         return Program(steps, frozenset(), modules, is_whole=True)
 
@@ -87,10 +87,10 @@ class Source(Definitions):
         )
 
     @cached_property
-    def may_meet_old_numpy(self) -> bool:
-        """Whether it may run otherwise because we give NumPy its old names back."""
+    def numpy_releases(self) -> list[old_numpy.Release]:
+        """Those under which it may run otherwise than here, where NumPy has all its old names back."""
         texts = [*(passage.text for passage in self._passages), *map(self._modules.text, self.module_paths)]
-        return old_numpy.may_matter("\n".join(texts))
+        return old_numpy.releases_that_matter("\n".join(texts))
 
     def run_past(self, failed: Collection[Step]) -> set[Step]:
         """The statements that a kernel skips, for an error in their cell, and that may spoil an answer."""
@@ -215,11 +215,7 @@ class Source(Definitions):
         return called.difference(*(names.inspects for names in users))
 
     @cached_property
-    def _kernel_steps(self) -> tuple[list[Step], list[Step]]:
-        """Those that start the shell, and one for each cell."""
-        setup = "from IPython import get_ipython\n" + "del __file__\n" * (not self.document.is_script)
-        if self._has_self_check:
-            setup += "check = submit = lambda *args, **options: None"
+    def _kernel_steps(self) -> list[Step]:
+        """One for each cell."""
         [run_cell] = analyse(f"{RUN_CELL}()").statements
-        cells = [Step(position, run_cell, passage) for position, passage in enumerate(self._passages)]
-        return _before_the_cells(setup), cells
+        return [Step(position, run_cell, passage) for position, passage in enumerate(self._passages)]

@@ -20,7 +20,7 @@ import numpy as np
 
 from grader.loading import old_numpy
 from grader.loading.kernel import Kernel, start_shell
-from grader.loading.magics import LEFT_OUT, NEW_NUMPY, NEWER_SYNTAX, RUN_CELL, SHELL_COMMAND, TYPE_HINT
+from grader.loading.magics import LEFT_OUT, NEWER_SYNTAX, NUMPY_RELEASE, RUN_CELL, SHELL_COMMAND, TYPE_HINT
 from grader.values.figures import close_figures
 
 _REAL_INPUT = builtins.input
@@ -45,7 +45,7 @@ class Workspace:
             LEFT_OUT: _nothing,
             SHELL_COMMAND: _nothing,
             NEWER_SYNTAX: _too_new,
-            NEW_NUMPY: old_numpy.take_back,
+            NUMPY_RELEASE: old_numpy.take_back,
             TYPE_HINT: self._hint,
             RUN_CELL: lambda: self._loop.run_until_complete(self._kernel.run_cell(self._inputs[-1])),
         }

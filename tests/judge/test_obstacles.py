@@ -61,7 +61,7 @@ def test_what_can_be_made_to_work_works(grade, cells):
             ["from scipy.integrate import simps\nv = simps([6, 6])"],
             "scipy.integrate that is installed has no simps",
         ),
-        (["import numpy as np\nv = np.asfarray([6])[0]"], "was removed"),
+        (["import numpy as np\nv = np.safe_eval('6')"], "was removed"),
         (["import subprocess\nv = int(subprocess.getoutput('echo 6'))"], "the sandbox refuses"),
         (["!unzip more.zip", "v = int(open('more.txt').read())"], "a shell command"),
         (["v = int(open('/content/drive/other.txt').read())"], "student's own machine"),
