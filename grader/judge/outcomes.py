@@ -78,6 +78,8 @@ def _outcome(failed: Failed, needed: Failures, exercise: Exercise, answers: Answ
     for step, why in needed.items():
         if obstacle := _obstacle(why, session):
             return blocked(obstacle, step.place)
+    if session.source.uses_file_changed_by_shell and not answers.is_pure(exercise):
+        return blocked("the code uses a file that a shell command was meant to change")
     for step, why in needed.items():
         if isinstance(why, Stopped) and why.cause == "time":
             return replace(_stopped(why, session), place=step.place)
@@ -98,6 +100,8 @@ def _obstacle(error: Raised | Stopped, session: Session) -> str:
     error = _first_cause(error, session)
     if error.obstacle or isinstance(error, Stopped):
         return "" if error.obstacle.startswith(_OLD_GRADERS) else error.obstacle
+    if _undefined(error) == "_exit_code":  # a shell command would have set it
+        return REFUSED
     if "FileNotFoundError" in error.kinds and (
         session.source.has_shell_commands or any(why.obstacle == REFUSED for why in session.failures.values())
     ):
@@ -124,7 +128,8 @@ def _first_cause(error: Raised | Stopped, session: Session) -> Raised | Stopped:
     source = session.source
     for step, earlier in reversed(session.failures.items()):
         name = _undefined(error)
-        if name in step.names.binds or (name and ANY in step.names.binds and not source.spells_out(name)):
+        binds_unseen = ANY in step.names.binds or step.names.calls & {"exec", "get_ipython"}  # as `%run` does
+        if name in step.names.binds or (name and binds_unseen and not source.spells_out(name)):
             error = earlier
     return error
 

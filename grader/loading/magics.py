@@ -8,7 +8,7 @@ from grader.loading.lexing import MAGIC, logical_lines
 
 # The loader adds calls of these names to the code, and the workspace defines them.
 LEFT_OUT = "_magic_left_out"  # for a magic that seldom changes a value, such as `%load_ext`
-SHELL_COMMAND = "_shell_command_left_out"  # for `!unzip data.zip`
+SHELL_COMMAND = "_shell_command_left_out"  # for `!unzip data.zip`, on the files that it would change
 NEWER_SYNTAX = "_needs_a_newer_python"  # for an expression that this Python cannot parse
 TYPE_HINT = "_type_hint"  # on the text of a type hint
 RUN_CELL = "_run_cell_in_ipython"  # for all of a cell
@@ -26,6 +26,7 @@ _WITHOUT_PERCENT = re.compile(
     r"\s*+(?:run|cd) ++[\w.'\"][^\n]*+\s*+"
 )  # IPython takes it if alone in its cell
 _SHELL = re.compile(r"!|%(?:mkdir|cp|mv|rm)\b|%%(?:bash|sh|script|shell)\b")
+_WRITES = re.compile(r"\b(?:cp|mv|rm|sed) |>")
 _CELL_MAGIC = re.compile(rf"\s*+(%%(?!{_RUNS_ITS_CODE})\w[^\n]*+)\n?")
 _PROMPT = re.compile(r"\s*+(?:>>> |In \[\d+\]: )")
 _PYLAB = """\
@@ -124,9 +125,8 @@ def _meaning(node: ast.expr) -> str | None:
         case "run_line_magic", [name, line]:
             return _without_ipython(f"%{name} {line}")
         case "run_cell_magic", [name, line, body]:
-            return (
-                body if re.match(_RUNS_ITS_CODE, f"{name} {line}") else _without_ipython(f"%%{name} {line}")
-            )
+            is_python = re.match(_RUNS_ITS_CODE, f"{name} {line}")
+            return body if is_python else _without_ipython(f"%%{name} {line}\n{body}")
         case "system", [command]:
             return _without_ipython(f"!{command}")
     return None
@@ -140,4 +140,13 @@ def _without_ipython(magic: str) -> str | None:
         return f"{LEFT_OUT}()"
     if folder := re.fullmatch(r"[!%] *mkdir +(?:-p +)?(\w[\w./-]*)\s*", magic):
         return f"__import__('os').makedirs({folder[1]!r}, exist_ok=True)"
-    return f"{SHELL_COMMAND}()" if _SHELL.match(magic) else None
+    if kept := re.match(r"%%(?:bash|sh|script)\b.* --out (\w+).*\n", magic):  # the sandbox will refuse it
+        return f"{kept[1]} = __import__('subprocess').getoutput({magic[kept.end() :]!r})"
+    return f"{SHELL_COMMAND}({_targets(magic)!r})" if _SHELL.match(magic) else None
+
+
+def _targets(commands: str) -> tuple[str, ...]:
+    """The names of the files that they may overwrite or remove. A download only supplies its file."""
+    lines = (line for line in re.split(r"\n|&&", commands) if _WRITES.search(line) and "://" not in line)
+    names = (re.split(r"[\s/>]", line.strip())[-1].strip("'\"") for line in lines)
+    return tuple(name for name in names if "." in name.strip("."))

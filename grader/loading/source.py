@@ -23,6 +23,8 @@ _NOTICES_A_KERNEL = re.compile(
 )
 _PATH = re.compile(r"""(?<!data)[/\\][\w-]+\.\w+["']|path\.join|Path\(""")
 
+_FILE = re.compile(r"""["'/]([^"'/\n]++)(?=["'])""")
+
 
 @cache
 def _before_the_cells(code: str) -> list[Step]:
@@ -115,6 +117,17 @@ class Source(Definitions):
     @cached_property
     def has_shell_commands(self) -> bool:
         return any(SHELL_COMMAND in step.names.mentions for step in self.steps)
+
+    @cached_property
+    def uses_file_changed_by_shell(self) -> bool:
+        """Whether a string in the code names a file that a command such as `!sed -i` would have changed."""
+        commands = (step.code for step in self.steps if SHELL_COMMAND in step.names.mentions)
+        changed = {
+            name for code in commands for each in code.co_consts if type(each) is tuple for name in each
+        }
+        return bool(changed) and any(
+            changed.intersection(_FILE.findall(each.text)) for each in self._passages
+        )
 
     def cut_by(self, failed: Step) -> set[Step]:
         """The statements that an error keeps from running.

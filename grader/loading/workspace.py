@@ -173,7 +173,7 @@ def _close_on_show(*_block: object, **_options: object) -> None:
     close_figures()
 
 
-def _nothing() -> None:
+def _nothing(*_arguments: object) -> None:
     pass
 
 

@@ -22,8 +22,9 @@ from py_landlock.abi import get_supported_fs, get_supported_net, get_supported_s
 _SYSTEM = (
     *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache"),
     *("/usr/share/zoneinfo", "/usr/share/fonts", "/etc/localtime", "/dev/urandom", "/dev/zero"),
-    *("/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu", "/sys/fs/cgroup"),
+    *("/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu", "/sys/fs/cgroup"),
 )
+_ABOUT_ITSELF = ("/proc/self/maps", "/proc/self/stat", "/proc/self/statm")  # for scikit-learn and psutil
 _READ = AccessFs.READ_FILE | AccessFs.READ_DIR
 _WRITE = AccessFs.WRITE_FILE | AccessFs.TRUNCATE
 _MANAGE = AccessFs.MAKE_REG | AccessFs.MAKE_DIR | AccessFs.REMOVE_FILE | AccessFs.REMOVE_DIR | AccessFs.REFER
@@ -43,7 +44,7 @@ class Landlock:
         self._shared = _rules({**access, os.devnull: (AccessFs.READ_FILE | _WRITE) & known})
         self._own = {
             ".": (_READ | _WRITE | _MANAGE) & known,
-            "/proc/self/maps": AccessFs.READ_FILE,  # scikit-learn reads it
+            **dict.fromkeys(_ABOUT_ITSELF, AccessFs.READ_FILE),
         }
         self._read_only = self._ruleset(self._shared)
 
