@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import cache, cached_property
 from itertools import dropwhile, groupby
 
-from grader.loading import old_numpy
 from grader.loading.definitions import Definitions
 from grader.loading.magics import NUMPY_RELEASE, RUN_CELL, SHELL_COMMAND
 from grader.loading.names import package
@@ -58,7 +57,7 @@ class Source(Definitions):
         ]
         return self._program(steps, set(), is_whole=True)
 
-    def in_kernel(self, program: Program | None, numpy: old_numpy.Release) -> Program:
+    def in_kernel(self, program: Program | None, numpy: tuple[int, ...]) -> Program:
         """For IPython's own shell to run: all the cells, or those that `program` has a statement of.
 
         NumPy has the old names that its release `numpy` had, or all of them if that is empty.
@@ -89,8 +88,10 @@ class Source(Definitions):
         )
 
     @cached_property
-    def numpy_releases(self) -> list[old_numpy.Release]:
+    def numpy_releases(self) -> list[tuple[int, ...]]:
         """Those under which it may run otherwise than here, where NumPy has all its old names back."""
+        from grader.loading import old_numpy  # only reading a notebook does not need NumPy
+
         texts = [*(passage.text for passage in self._passages), *map(self._modules.text, self.module_paths)]
         return old_numpy.releases_that_matter("\n".join(texts))
 
