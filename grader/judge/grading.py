@@ -39,7 +39,8 @@ class ExerciseGrader:
         exercise = self.exercise
         blank = unwritten(exercise.names, answers.source, self._reference.functions)
         if blank and not exercise.placed:  # it is not run, since even that might pass some test
-            may_work = any(map(answers.source.may_work_though_blank, exercise.names))
+            demos = self._reference.demos
+            may_work = any(answers.source.may_work_though_blank(name, demos) for name in exercise.names)
             if may_work and self._passes_in_kernel(answers, may_differ=True):
                 return self.result({})
             return self.result(dict.fromkeys(exercise.tests, blank))

@@ -1,5 +1,6 @@
 """Say why a test failed: by the student's mistake, or by an obstacle in where the code was run."""
 
+import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from itertools import takewhile
@@ -24,6 +25,9 @@ from grader.values.outcome import Raised
 MAX_NOTES = 5
 # A notebook that was made for one of these tools imports it, but no answer needs it.
 _OLD_GRADERS = tuple(f"the module {name} " for name in ("otter", "nose", "nbgrader", "client"))
+_LINKS_OR_DATES = re.compile(
+    r"\.(?:(?:sym|hard)?link(?:_to)?|utime)$"
+)  # the sandbox refuses these on any file
 
 
 def unwritten(names: tuple[str, ...], source: Source, functions: Collection[str]) -> TestOutcome | None:
@@ -67,6 +71,7 @@ def _needed_failures(session: Session, exercise: Exercise, answers: Answers) -> 
         return {}
     names, source = answers.names(exercise), session.source
     needed = set(source.makers(names) if names else filter(source.makes_data, session.failures))
+    needed.update(step for step in session.failures if any(map(_LINKS_OR_DATES.search, step.names.dotted)))
     return {step: why for step, why in session.failures.items() if step in needed}
 
 

@@ -1,8 +1,9 @@
 """What a submission defines, and where: all that can be told of its code without running it."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from functools import cache, cached_property
+from itertools import chain
 from types import MappingProxyType
 
 from grader.errors import Unreadable
@@ -67,7 +68,8 @@ class Definitions:
     def is_blank(self, name: str, is_function: bool) -> bool:
         """Whether it is left as the stub had it, or with a body that does nothing."""
         statement = self._last_binding(name, is_function)
-        if not (statement and statement.is_blank) or self.broken(name) or self._may_bind_unseen(name):
+        is_empty = statement and statement.is_blank and statement.defines in ("", name)
+        if not is_empty or self.broken(name) or self._may_bind_unseen(name):
             return False
         return not any(name in step.names.binds_later or self._patches(step, name) for step in self.steps)
 
@@ -84,10 +86,23 @@ class Definitions:
         earlier = (step for each in self._slicer.reached([name]) for step in self._binders(each)[:-1])
         return any(not (step.statement.is_blank or step.statement.is_import) for step in earlier)
 
-    def may_work_though_blank(self, name: str) -> bool:
-        """Whether a blank may work in a kernel: a decorator fills it, or an error keeps it from running."""
-        found = self.definition(name)
-        return bool(found and found[1].startswith("@")) or self.is_redefined(name)
+    def may_work_though_blank(self, name: str, demos: Collection[Hashable]) -> bool:
+        """Whether only a kernel can tell that an answer which looks missing or blank is so.
+
+        It may be bound in a way that we do not follow, or filled in by a decorator or by code that is handed
+        the function. And an error may keep a blank from replacing it. The lesson's `demos` do none of that.
+        """
+        if not (found := self.definition(name)):
+            modules = (self._modules.text(path) for path in self.files if path.endswith(".py"))
+            texts = chain((passage.text for passage in self._passages), modules)
+            return any(map(re.compile(rf"\b{re.escape(name)}\b").search, texts))
+        users = (step for step in self.steps if name in self.callables and name in step.names.inspects)
+        return (
+            found[1].startswith("@")
+            or any(step.statement.form not in demos for step in users)
+            or not all(step.statement.is_blank for step in self._binders(name))
+            or self.is_redefined(name)
+        )
 
     def hands_over(self, name: str, helper: str) -> bool:
         statement = self._last_binding(name, True)

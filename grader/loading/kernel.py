@@ -3,6 +3,7 @@
 Starting it takes longer than grading most notebooks, so it is imported only here, and only when needed.
 """
 
+import math
 import os
 import re
 import shlex
@@ -10,6 +11,9 @@ import sys
 from importlib import import_module
 from types import ModuleType, SimpleNamespace
 from typing import Any, NoReturn
+
+_COUNT = re.compile(r"(?<!\S)-[nr] *(\d+) *")  # of `%timeit -n 10 -r 3`
+_FEW_RUNS = 100
 
 
 def start_shell(module: ModuleType) -> Any:
@@ -59,7 +63,10 @@ class Kernel:
         timeit = shell.find_line_magic("timeit")
 
         def time_once(line: str, cell: str | None = None) -> Any:
-            return timeit("-n1 -r1 " + re.sub(r"(?<!\S)-[nr] *\d+ *", "", line), cell)
+            """Unless the student asks for a few runs, which the code may count on."""
+            counts = list(map(int, _COUNT.findall(line)))
+            is_few = len(counts) == 2 and math.prod(counts) <= _FEW_RUNS
+            return timeit(line if is_few else "-n1 -r1 " + _COUNT.sub("", line), cell)
 
         shell.register_magic_function(time_once, "line_cell", "timeit")
 

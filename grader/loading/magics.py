@@ -117,9 +117,8 @@ def _meaning(node: ast.expr) -> str | None:
             return re.sub(r"^(?:(?:--no-raise-error|-[qr]|-[lsTD] \S+) +)*", "", line)
         case "run_line_magic", ["timeit", line] if "-o" not in line.split():
             timed = re.sub(r"^(?:-[nrp] *\d+ +|-[qtc] +)*", "", line)
-            return (
-                timed if re.fullmatch(r"[\w.]+\(.*\)\s*", timed) else f"{LEFT_OUT}()"
-            )  # a call is made once
+            call = timed if re.fullmatch(r"[\w.]+\(.*\)\s*", timed) else ""  # it is made once
+            return call if call == line else f"{LEFT_OUT}()\n{call}"
         case "run_line_magic", ["pylab", _]:
             return _PYLAB
         case "run_line_magic", [name, line]:
