@@ -1,14 +1,13 @@
 """Read dates and times as LMSs write them and as spreadsheets rewrite them. Nothing ambiguous is guessed."""
 
+import calendar
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
-from functools import lru_cache
+from functools import cache, lru_cache
 from zoneinfo import ZoneInfo
-
-from grader.intake.months import months_named, words_in
 
 EXAMPLE = "2031-03-04 23:59"
 
@@ -21,6 +20,12 @@ _CLOCK = re.compile(
 )
 _SERIAL_ZERO = datetime(1899, 12, 30)  # Excel counts days from here
 _MAX_LENGTH = 100
+# The languages that an LMS is commonly set to, and the ways in which each writes the name of a month.
+_LANGUAGES = (
+    "en bg ca cs da de de_AT el es et eu fi fr ga gl he hr hu id is it lt lv ms nb nl pl pt ro ru sk sl sr "
+    "sr_Latn sv tr uk"
+)
+_STYLES = [(use, width) for use in ("format", "stand-alone") for width in ("wide", "abbreviated")]
 
 
 class UnclearTime(ValueError):
@@ -61,10 +66,10 @@ def day_comes_first(column: Iterable[str]) -> bool | None:
 @lru_cache(maxsize=1024)
 def _date(text: str, day_first: bool | None) -> date:
     numbers = re.findall(r"\d+", text)
-    words = words_in(text)
+    words = _words_in(text)
     if len(numbers) == 2 and words:
         day, year = numbers[::-1] if len(numbers[0]) == 4 else numbers
-        months = months_named(words, _year(year), int(day[:3]))
+        months = _months_named(words, _year(year), int(day[:3]))
         if len(months) != 1:
             raise ValueError(text)
         month = str(months.pop())
@@ -79,6 +84,48 @@ def _date(text: str, day_first: bool | None) -> date:
     if len(day + month) > 4:
         raise ValueError(text)
     return date(_year(year), int(month), int(day))
+
+
+def _words_in(text: str) -> set[str]:
+    return set(re.findall(r"[^\W\d]+", text.casefold()))
+
+
+def _months_named(words: Collection[str], year: int, day: int) -> set[int]:
+    """The months that fit the words best.
+
+    "Listopada" is November in Polish and October in Croatian, and "mar." may be Tuesday or March. So a
+    reading is better if it also explains the weekday.
+    """
+    readings: dict[int, int] = {}  # how many of the words each month explains
+    for language in _LANGUAGES.split():
+        months, weekdays = _names(language)
+        for word in months.keys() & words:
+            month = months[word]
+            if day <= calendar.monthrange(year, month)[1]:
+                weekday = calendar.weekday(year, month, day or 1)
+                explained = 1 + any(weekdays.get(other) == weekday for other in words if other != word)
+                readings[month] = max(explained, readings.get(month, 0))
+        if language == "en" and len(readings) == 1 and all(w in months or w in weekdays for w in words):
+            break  # loading the other languages takes a moment
+    return {month for month, explained in readings.items() if explained == max(readings.values())}
+
+
+@cache
+def _names(language: str) -> tuple[dict[str, int], dict[str, int]]:
+    """The months and the weekdays, each by the longest word in its name ("de març", "terça-feira")."""
+    from babel import Locale
+
+    locale = Locale.parse(language)
+    months, weekdays = (
+        {
+            max(sorted(words), key=len): number
+            for use, width in _STYLES
+            for number, name in names[use][width].items()
+            if (words := _words_in(name) - {"feira"})
+        }
+        for names in (locale.months, locale.days)
+    )
+    return months | ({"sept": 9} if language == "en" else {}), weekdays
 
 
 def _year(text: str) -> int:
