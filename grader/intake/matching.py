@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
@@ -14,6 +14,8 @@ from grader.intake.tables import letters
 
 
 class Matching(Struct, frozen=True):
+    people: Sequence[Person]
+    roster: Roster
     rows: dict[str, tuple[Row, ...]]  # by student; several for a group
     missing: tuple[Row, ...]  # handed in nothing
     unlisted: tuple[str, ...]  # handed in, and are not on the roster
@@ -29,7 +31,7 @@ class Matching(Struct, frozen=True):
         return {student: rows[0].name for student, rows in self.rows.items() if len(rows) == 1}
 
 
-def match(people: Iterable[Person], roster: Roster, chosen: Mapping[str, str] | None = None) -> Matching:
+def match(people: Sequence[Person], roster: Roster, chosen: Mapping[str, str] | None = None) -> Matching:
     """`chosen` gives an id on the roster for the students whom a person has told apart."""
     finder, chosen = _Finder(roster), chosen or {}
     fits: dict[str, set[Row]] = {}
@@ -64,7 +66,8 @@ def match(people: Iterable[Person], roster: Roster, chosen: Mapping[str, str] | 
             matched[student] = ordered
     fitted = set().union(*fits.values())
     missing = tuple(row for row in roster.rows if row not in fitted)
-    return Matching(matched, missing, tuple(student for student, rows in fits.items() if not rows), ambiguous)
+    unlisted = tuple(student for student, rows in fits.items() if not rows)
+    return Matching(people, roster, matched, missing, unlisted, ambiguous)
 
 
 def ids_of(row: Row) -> list[str]:

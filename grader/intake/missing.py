@@ -1,20 +1,18 @@
 """Whether someone who seems to have handed in nothing can safely be given a zero."""
 
-from collections.abc import Sequence
 from difflib import get_close_matches
 
 from grader.intake.handins import has_time
 from grader.intake.matching import Matching, ids_of
-from grader.intake.roster import Roster, Row
-from grader.intake.submission import Person
+from grader.intake.roster import Row
 from grader.intake.tables import letters
 
 
-def reasons_against_zero(people: Sequence[Person], roster: Roster, matching: Matching) -> dict[Row, str]:
+def reasons_against_zero(matching: Matching) -> dict[Row, str]:
     """For each missing row whose work may exist after all, why it may."""
-    unlisted = set(matching.unlisted)
+    people, roster, unlisted = matching.people, matching.roster, set(matching.unlisted)
     strangers = {letters(one.name or one.student): one.student for one in people if one.student in unlisted}
-    in_groups = _worked_in_canvas_groups(people, matching)
+    in_groups = _worked_in_canvas_groups(matching)
     reasons = {}
     for row in matching.missing:
         status = letters(roster.cell(row, "status"))
@@ -27,11 +25,11 @@ def reasons_against_zero(people: Sequence[Person], roster: Roster, matching: Mat
     return reasons
 
 
-def _worked_in_canvas_groups(people: Sequence[Person], matching: Matching) -> bool:
+def _worked_in_canvas_groups(matching: Matching) -> bool:
     """A Canvas download gives a group's work the group's name and one member's id. The others look absent."""
     renamed = [
         sorted(letters(person.name)) != sorted(letters(row.name)) and "number" not in person.ids
-        for person in people
+        for person in matching.people
         for row in matching.rows.get(person.student, ())
         if person.lms == "canvas"
     ]

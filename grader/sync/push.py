@@ -75,9 +75,8 @@ class Plan:
         return "\n".join(map(printable, [*lines, "", *self._cautions] if self.updates else lines))
 
     def _candidates(self, pull: Pull, zero_missing: bool) -> list[Update]:
-        people, roster = self._book.people(), pull.roster()
-        matching, updates = match(people, roster), []
-        doubts = reasons_against_zero(people, roster, matching)
+        matching, updates = match(self._book.people(), pull.roster()), []
+        doubts = reasons_against_zero(matching)
         self.left_out += matching.ambiguous.values()
         self.left_out += [f"{student}: not in the LMS's class." for student in matching.unlisted]
         for who, row in matching.everyone():

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
-from grader.batch.classlists import ClassLists
 from grader.intake.directory import Directory, id_key
+from grader.intake.matching import Matching
 from grader.intake.missing import reasons_against_zero
 from grader.intake.roster import Row
 from grader.intake.submission import Person
@@ -37,25 +37,24 @@ class TermStudent(Struct, eq=False):
     student: str = ""  # unique in the term
 
 
-def entries_of(topic: str, people: Sequence[Person], lists: ClassLists) -> Iterator[Entry]:
+def entries_of(topic: str, people: Sequence[Person], matching: Matching | None) -> Iterator[Entry]:
     """A group's submission gives an entry for each member."""
-    roster, matching = lists.roster, lists.matching
     for person in people:
         ids = _lasting(person.lms, person.ids) if person.lms else {"file": person.student}
-        if not roster or not matching or person.student in matching.unlisted:
+        if not matching or person.student in matching.unlisted:
             yield Entry(topic, person.student, person.name, ids)
             continue
         rows = matching.rows.get(person.student, ())
         for row in rows:
-            known = (ids if len(rows) == 1 else {}) | _lasting(roster.lms, row.ids)
+            known = (ids if len(rows) == 1 else {}) | _lasting(matching.roster.lms, row.ids)
             yield Entry(topic, person.student, row.name or person.name, known)
-    if roster and matching:
-        doubts = dict.fromkeys(matching.missing, "") | reasons_against_zero(people, roster, matching)
+    if matching:
+        doubts = dict.fromkeys(matching.missing, "") | reasons_against_zero(matching)
         matched = {row for rows in matching.rows.values() for row in rows}
-        for row in roster.rows:
+        for row in matching.roster.rows:
             if row not in matched:
                 doubt = doubts.get(row, "it is unclear which submission is theirs")
-                yield Entry(topic, row, row.name, _lasting(roster.lms, row.ids), doubt)
+                yield Entry(topic, row, row.name, _lasting(matching.roster.lms, row.ids), doubt)
 
 
 def _lasting(lms: str, ids: Mapping[str, str]) -> dict[str, str]:

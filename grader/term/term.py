@@ -85,7 +85,7 @@ class Term:
             return TermTopic(name, settings.title or name, settings.due, None)
         people, assignment = book.people(), book.assignment
         lists = ClassLists(book, settings, people)
-        entries += entries_of(name, people, lists)
+        entries += entries_of(name, people, lists.matching)
         return TermTopic(name, assignment.title, settings.due, lists, assignment.max_score, book.folder.name)
 
     def find(self, topic: str, student: str) -> TermStudent | None:

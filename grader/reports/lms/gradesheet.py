@@ -23,7 +23,7 @@ class GradeSheet:
     """One upload, of a topic or of a term. `str()` gives the summary that the command prints."""
 
     def __init__(self, roster: Roster, people: Sequence[Person], chosen: Mapping[str, str] | None) -> None:
-        self.roster, self._people, self.matching = roster, people, match(people, roster, chosen)
+        self.roster, self.matching = roster, match(people, roster, chosen)
         self._factors: dict[Column, float] = {}  # the LMS's points for each of ours
         self._grades: dict[Column, dict[Row, float]] = {}
         self.notices: list[str] = []
@@ -71,7 +71,7 @@ class GradeSheet:
 
     def enter_zeros(self, column: Column) -> None:
         """For those who handed in nothing, where a zero is sure to be deserved."""
-        doubts = reasons_against_zero(self._people, self.roster, self.matching)
+        doubts = reasons_against_zero(self.matching)
         for row in self.matching.missing:
             if re.search(r"[1-9]", kept := column.present(row)):
                 self.left_out.append(f"{row.label}: handed in nothing, and keeps the {kept} already there.")
