@@ -1,6 +1,5 @@
 """Fetch an assignment's submissions and roster into a folder, for `grader grade` to find."""
 
-import os
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from pathlib import Path
@@ -12,7 +11,7 @@ from grader.errors import GradewellError
 from grader.intake.files import MAX_MEGABYTES
 from grader.intake.pulled import MANIFEST, PULLED, Pull, PulledFile, read_pull
 from grader.intake.work import MAX_FILES
-from grader.reports.publish import replacing
+from grader.reports.lms.targets import written_whole
 from grader.sync.address import connect, plain_address
 from grader.sync.service import Refused, RemoteFile
 from grader.text import printable
@@ -55,7 +54,8 @@ def pull(url: str, out: Path) -> PullSummary:
             stored = tuple(_store(files, out / PULLED))
             learners.append(replace(learner, student=student, name=name, files=stored))
         done = Pull(service.lms, url, service.title, tuple(learners))
-    _write(out / PULLED / MANIFEST, msgspec.json.format(msgspec.json.encode(done)))
+    with written_whole(out / PULLED / MANIFEST) as manifest:
+        manifest.write(msgspec.json.format(msgspec.json.encode(done)))
     return PullSummary(done, changed)
 
 
@@ -67,12 +67,8 @@ def _store(files: Sequence[RemoteFile], folder: Path) -> Iterator[PulledFile]:
             refusal = f"was not fetched: a submission may have {MAX_FILES} files and {MAX_MEGABYTES} MB"
         elif not (folder / stored).is_file():
             try:
-                _write(folder / stored, file.fetch())
+                with written_whole(folder / stored) as part:
+                    part.write(file.fetch())
             except Refused as error:
                 refusal = f"could not be fetched ({str(error).rstrip('.')})"
         yield PulledFile(file.path, stored, file.upload, refusal)
-
-
-def _write(path: Path, content: bytes) -> None:
-    with replacing(path, path.with_name(f".part-{os.getpid()}")) as part:
-        part.write(content)

@@ -20,4 +20,4 @@ def check_target(option: str, target: Path, kept: list[Path]) -> None:
 def written_whole(path: Path) -> AbstractContextManager[BinaryIO]:
     """The file gets its name only when it is complete, because an LMS would accept half of one."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    return publish.replacing(path, path.with_name(f".export-{secrets.token_hex(8)}"))
+    return publish.replacing(path, path.with_name(f".part-{secrets.token_hex(8)}"))
