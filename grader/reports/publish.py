@@ -83,13 +83,10 @@ def write_reports(book: Gradebook, standings: Iterable[Standing]) -> None:
         (book.folder / REPORTS).mkdir(mode=0o700, exist_ok=True)
         for standing in standings:
             if not standing.pending:
-                _write_report(book, standing, render_report(standing, assignment.title, assignment.lang, env))
-
-
-def _write_report(book: Gradebook, standing: Standing, page: bytes) -> None:
-    with replacing(report_path(book, standing), book.workshop / "report.part") as part:
-        size = part.write(page)
-    book.db.rows("UPDATE students SET published = ? WHERE student = ?", size, standing.student)
+                page = render_report(standing, assignment.title, assignment.lang, env)
+                with replacing(report_path(book, standing), book.workshop / "report.part") as part:
+                    part.write(page)
+                book.update(standing.student, published=len(page))
 
 
 def _outdated(book: Gradebook) -> list[str]:

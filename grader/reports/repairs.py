@@ -6,9 +6,7 @@ import re
 import textwrap
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any
 
-from grader.feedback.wording import where
 from grader.results import ExerciseResult, Verdict
 
 LARGE = 3  # answers in a group that is offered as a `@mistake`
@@ -80,9 +78,3 @@ def difference(result: ExerciseResult) -> list[tuple[str, str]]:
     old, new = result.listing.split("\n"), (result.repair or result.listing).split("\n")
     lines = difflib.unified_diff(old, new, n=len(old), lineterm="")
     return [(line[0], line[1:]) for line in list(lines)[3:]]  # after the three lines of heading
-
-
-FILTERS: dict[str, Any] = {  # what report_lines.html and report_repairs.html need of the environment
-    "difference": difference,
-    "where": where,
-}

@@ -9,9 +9,9 @@ from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader
 from jinja2.bccache import Bucket
 from markupsafe import Markup
 
-from grader.feedback.wording import html_of
+from grader.feedback.wording import html_of, where
 from grader.i18n import _
-from grader.reports import repairs
+from grader.reports.repairs import difference
 from grader.text import encodable
 
 _PACKAGE = Path(__file__).parent.parent
@@ -49,7 +49,7 @@ class _CompiledTemplates(FileSystemBytecodeCache):
             super().dump_bytecode(bucket)
 
 
-FILTERS = {**repairs.FILTERS, "points": points, "ticks": prose, "prose": markdown}
+FILTERS = {"difference": difference, "where": where, "points": points, "ticks": prose, "prose": markdown}
 OPTIONS: dict[str, Any] = {
     "autoescape": True,
     "trim_blocks": True,
