@@ -16,7 +16,7 @@ from grader.errors import GradewellError, nearest
 from grader.gradebook.book import Gradebook
 from grader.gradebook.database import encode
 from grader.gradebook.history import Cause, now, settle
-from grader.gradebook.rubrics import with_whole_rubric
+from grader.gradebook.migration import upgraded
 from grader.gradebook.standing import LINE, TOTAL, Excerpt, Mark, Marking, State
 from grader.results import Place
 
@@ -213,12 +213,15 @@ def merge(book: Gradebook, other: str | os.PathLike[str]) -> Merged:
     with Gradebook(other, readonly=True) as copy:
         if (topic := copy.assignment.topic) != book.assignment.topic:
             raise GradewellError(f"{other} holds marks for {topic}, not for {book.assignment.topic}.")
-        theirs = copy.db.rows("SELECT student, item, replaces, mark FROM marks ORDER BY position")
+        query = "SELECT student, item, replaces, mark FROM marks ORDER BY position"
+        theirs = [
+            (student, item, replaces, upgraded(copy, student, item, copy.db.decode(stored, Mark)))
+            for student, item, replaces, stored in copy.db.rows(query)
+        ]
     with book.db.transaction():
         known = set(book.db.column(str, "SELECT id FROM marks"))
         graded = set(book.db.column(str, "SELECT student FROM results"))
-        for student, item, replaces, stored in theirs:
-            made = with_whole_rubric(copy.db.decode(stored, Mark), copy.assignment.rubrics.get(item, ()))
+        for student, item, replaces, made in theirs:
             if student not in graded:
                 strangers.add(student)
             elif made.id not in known:

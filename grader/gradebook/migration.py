@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from grader.errors import NeedsAttention
 from grader.gradebook.database import FORMAT, Database, encode, schema
 from grader.gradebook.files import fetch, split
-from grader.gradebook.rubrics import with_whole_rubric
-from grader.gradebook.standing import Mark
+from grader.gradebook.rubrics import Rubric
+from grader.gradebook.standing import OLD_RUBRIC, Mark, Standing
 
 if TYPE_CHECKING:
     from grader.gradebook.book import Gradebook
@@ -53,6 +53,8 @@ def _add_views(db: Database) -> None:
 
 def _migrate(book: "Gradebook") -> None:
     """One transaction, so a gradebook whose migration is interrupted is still whole, in format 1."""
+    from grader.gradebook.history import store_scores
+
     db = book.db
     with db.transaction():
         if db.format == FORMAT:  # another program was quicker
@@ -65,24 +67,39 @@ def _migrate(book: "Gradebook") -> None:
         for digest in db.column(str, "SELECT digest FROM files"):
             parts = split(db, fetch(db, digest))
             db.rows("UPDATE files SET content = ?, pieces = ? WHERE digest = ?", *parts, digest)
-        for student, attempt in db.rows("SELECT student, attempt FROM results"):
-            _complete_marks(book, student, attempt)
+        for student, item, stored in db.rows("SELECT student, item, mark FROM marks"):
+            mark = upgraded(book, student, item, db.decode(stored, Mark))
+            db.rows("UPDATE marks SET mark = ? WHERE id = ?", encode(mark), mark.id)
+        for student in db.column(str, "SELECT student FROM results"):
+            images = encode(_images(book, student))
+            db.rows("UPDATE results SET images = ? WHERE student = ?", images, student)
+            store_scores(book, book.standing(student))
         db.rows(f"PRAGMA user_version = {FORMAT}")
 
 
-def _complete_marks(book: "Gradebook", student: str, attempt: int) -> None:
-    """Give marks what format 1 did not keep: their rubric, and the images that their answer shows."""
-    from grader.gradebook.grading import images_in
-    from grader.gradebook.history import store_scores
+def upgraded(book: "Gradebook", student: str, item: str, mark: Mark) -> Mark:
+    """One of `book`'s marks, with what format 1 did not keep: its rubric, and its answer's images."""
+    if book.db.format < FORMAT and item in (images := _images(book, student)):
+        result = book.standing(student).result
+        if mark.basis == Standing.of(result).markings[item].basis:
+            mark = replace(mark, basis=Standing.of(result, images=images).markings[item].basis)
+    return _with_whole_rubric(mark, book.assignment.rubrics.get(item, ()))
 
-    db, old = book.db, book.standing(student)
-    images = images_in(book, old.result, attempt)
-    db.rows("UPDATE results SET images = ? WHERE student = ?", encode(images), student)
-    new = book.standing(student)
-    bases = {old.markings[item].basis: new.markings[item].basis for item in images}
-    for id, item, stored in db.rows("SELECT id, item, mark FROM marks WHERE student = ?", student):
-        mark = db.decode(stored, Mark)
-        mark = replace(mark, basis=bases.get(mark.basis, mark.basis))
-        mark = with_whole_rubric(mark, book.assignment.rubrics.get(item, ()))
-        db.rows("UPDATE marks SET mark = ? WHERE id = ?", encode(mark), id)
-    store_scores(book, book.standing(student))
+
+def _images(book: "Gradebook", student: str) -> dict[str, str]:
+    from grader.gradebook.grading import images_in
+
+    graded = book.db.column(int, "SELECT attempt FROM results WHERE student = ?", student)
+    return images_in(book, book.standing(student).result, graded[0]) if graded else {}
+
+
+def _with_whole_rubric(mark: Mark, rubric: Rubric) -> Mark:
+    """Format 1 kept only the ticked items' wording. `rubric` is the one in the mark's gradebook."""
+    if mark.whole_rubric or not rubric:
+        return mark
+    wording = [item.text for item in rubric]
+    if set(mark.rubric) <= set(wording):
+        return replace(mark, ticks=tuple(sorted(map(wording.index, mark.rubric))), whole_rubric=rubric)
+    if sum(item.points for at, item in enumerate(rubric) if at in mark.ticks) == mark.points:  # reworded
+        return replace(mark, ticks=tuple(t for t in mark.ticks if t < len(rubric)), whole_rubric=rubric)
+    return replace(mark, ticks=(), basis=OLD_RUBRIC)

@@ -44,18 +44,6 @@ def follow(mark: Mark, rubric: Rubric) -> Mark:
     )
 
 
-def with_whole_rubric(mark: Mark, rubric: Rubric) -> Mark:
-    """Format 1 kept only the ticked items' wording. `rubric` is the one in the mark's gradebook."""
-    if mark.whole_rubric or not rubric:
-        return mark
-    wording = [item.text for item in rubric]
-    if set(mark.rubric) <= set(wording):
-        return replace(mark, ticks=tuple(sorted(map(wording.index, mark.rubric))), whole_rubric=rubric)
-    if sum(item.points for at, item in enumerate(rubric) if at in mark.ticks) == mark.points:  # reworded
-        return replace(mark, ticks=tuple(t for t in mark.ticks if t < len(rubric)), whole_rubric=rubric)
-    return replace(mark, ticks=(), basis=OLD_RUBRIC)
-
-
 @lru_cache(maxsize=256)
 def _pair(old: Rubric, new: Rubric) -> Mapping[int, int]:
     """The new position of each old item that is still there, reworded or not."""

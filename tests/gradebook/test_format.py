@@ -75,6 +75,15 @@ def test_format_1_is_read_without_a_change_and_migrates_to_just_the_new_schema(t
     assert columns(file) == columns(make_book(tmp_path / "new", []) / "gradebook.sqlite")
 
 
+def test_marks_that_are_merged_from_format_1_stand_as_they_did_there(tmp_path):
+    original = load(tmp_path / "copy", "format1_marked.sql")
+    execute(load(tmp_path / "unmarked", "format1_marked.sql"), "DELETE FROM marks")
+    with Gradebook(tmp_path / "unmarked") as book, Gradebook(original, readonly=True) as copy:
+        merge(book, original)
+        merged, there = ([(one.score, one.flags) for one in each.standings()] for each in (book, copy))
+    assert merged == there
+
+
 def test_migrated_and_merged_marks_follow_their_ticks_and_their_images(tmp_path):
     original = load(tmp_path / "copy", "format1_marked.sql")
     execute(load(tmp_path / "unmarked", "format1_marked.sql"), "DELETE FROM marks")
