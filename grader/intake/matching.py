@@ -3,11 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from difflib import get_close_matches
 
 from msgspec import Struct
 
 from grader.errors import GradewellError, nearest
 from grader.intake.directory import Directory
+from grader.intake.handins import has_time
 from grader.intake.roster import Roster, Row
 from grader.intake.submission import Person
 from grader.intake.tables import letters
@@ -29,6 +31,42 @@ class Matching(Struct, frozen=True):
     def names(self) -> dict[str, str]:
         """Each student's name as the roster spells it."""
         return {student: rows[0].name for student, rows in self.rows.items() if len(rows) == 1}
+
+    def reasons_against_zero(self) -> dict[Row, str]:
+        """For each missing row whose work may exist after all, why it may."""
+        unlisted = set(self.unlisted)
+        strangers = {
+            letters(one.name or one.student): one.student for one in self.people if one.student in unlisted
+        }
+        in_groups = self._worked_in_canvas_groups()
+        reasons = {}
+        for row in self.missing:
+            status = letters(self.roster.cell(row, "status"))
+            if in_groups:
+                reasons[row] = "they may be in a group that handed in"
+            elif has_time(self.roster, row) and not status.startswith(("nosubmission", "keineabgabe")):
+                reasons[row] = "the roster shows work that was not graded"
+            elif alike := _alike(row, strangers):
+                reasons[row] = f"{alike} may be theirs"
+        return reasons
+
+    def _worked_in_canvas_groups(self) -> bool:
+        """Canvas gives a group's work the group's name and one member's id. The others look absent."""
+        renamed = [
+            sorted(letters(person.name)) != sorted(letters(row.name)) and "number" not in person.ids
+            for person in self.people
+            for row in self.rows.get(person.student, ())
+            if person.lms == "canvas"
+        ]
+        return sum(renamed) > len(renamed) / 2
+
+
+def _alike(row: Row, strangers: dict[str, str]) -> str:
+    """A student who is on no row, and is called much the same as this one."""
+    for name in filter(None, map(letters, [row.name, *ids_of(row)])):
+        if not name.isdecimal() and (close := get_close_matches(name, strangers, n=1, cutoff=0.8)):
+            return strangers[close[0]]
+    return ""
 
 
 def match(people: Sequence[Person], roster: Roster, chosen: Mapping[str, str] | None = None) -> Matching:

@@ -12,7 +12,6 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.database import exclusively
 from grader.gradebook.standing import Standing
 from grader.intake.matching import match
-from grader.intake.missing import reasons_against_zero
 from grader.intake.pulled import PULLED, Learner, Pull
 from grader.reports import publish
 from grader.reports.templating import points
@@ -76,7 +75,7 @@ class Plan:
 
     def _candidates(self, pull: Pull, zero_missing: bool) -> list[Update]:
         matching, updates = match(self._book.people(), pull.roster()), []
-        doubts = reasons_against_zero(matching)
+        doubts = matching.reasons_against_zero()
         self.left_out += matching.ambiguous.values()
         self.left_out += [f"{student}: not in the LMS's class." for student in matching.unlisted]
         for who, row in matching.everyone():

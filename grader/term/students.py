@@ -7,7 +7,6 @@ from msgspec import Struct
 
 from grader.intake.directory import Directory, id_key
 from grader.intake.matching import Matching
-from grader.intake.missing import reasons_against_zero
 from grader.intake.roster import Row
 from grader.intake.submission import Person
 from grader.intake.tables import letters
@@ -49,7 +48,7 @@ def entries_of(topic: str, people: Sequence[Person], matching: Matching | None) 
             known = (ids if len(rows) == 1 else {}) | _lasting(matching.roster.lms, row.ids)
             yield Entry(topic, person.student, row.name or person.name, known)
     if matching:
-        doubts = dict.fromkeys(matching.missing, "") | reasons_against_zero(matching)
+        doubts = dict.fromkeys(matching.missing, "") | matching.reasons_against_zero()
         matched = {row for rows in matching.rows.values() for row in rows}
         for row in matching.roster.rows:
             if row not in matched:

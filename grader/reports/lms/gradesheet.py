@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from grader.intake.matching import match
-from grader.intake.missing import reasons_against_zero
 from grader.intake.roster import Roster, Row
 from grader.intake.submission import Person
 from grader.intake.tables import letters
@@ -71,7 +70,7 @@ class GradeSheet:
 
     def enter_zeros(self, column: Column) -> None:
         """For those who handed in nothing, where a zero is sure to be deserved."""
-        doubts = reasons_against_zero(self.matching)
+        doubts = self.matching.reasons_against_zero()
         for row in self.matching.missing:
             if re.search(r"[1-9]", kept := column.present(row)):
                 self.left_out.append(f"{row.label}: handed in nothing, and keeps the {kept} already there.")
