@@ -31,6 +31,11 @@ class Mismatch:
     message: str
     differs: np.ndarray | None = None
     path: tuple[Any, ...] = ()  # where `got` and `expected` are, inside tuples and dicts
+    is_evident: bool = False  # the two values, side by side, say all that `message` does
+
+    def inside(self, key: Any) -> "Mismatch":
+        """The same mismatch, for the value that has this part at `key`."""
+        return replace(self, path=(key, *self.path), is_evident=False)
 
 
 def _is_pandas(value: Any, *kinds: str) -> bool:
@@ -150,8 +155,8 @@ class Close:
             return None if got == expected else _values(got, expected)
         if not _has_parts(expected) and (wanted := numbers(expected)) is not None:
             return self._compare_numbers(got, expected, wanted)
-        if (parts := _items(expected)) is not None:
-            return self._compare_sequences(got, expected, parts)
+        if _items(expected) is not None:
+            return self._compare_sequences(got, expected)
         if expected is None or is_missing(expected):
             return None if got is None or (expected is not None and is_missing(got)) else _kind(got, expected)
         if isinstance(expected, set | frozenset):
@@ -165,10 +170,8 @@ class Close:
 
     def _compare_numbers(self, got: Any, expected: Any, wanted: np.ndarray) -> Mismatch | None:
         given = numbers(got)
-        if given is None:
-            parts = _items(expected)
-            is_ragged = parts is not None and _items(got) is not None
-            return self._compare_sequences(got, expected, parts or []) if is_ragged else _kind(got, expected)
+        if given is None:  # it may be a ragged list, or one with a wrong item
+            return self._compare_sequences(got, expected)
         is_vector = isinstance(got, np.matrix) and 1 in given.shape  # a matrix has no flat form
         if (wanted.ndim == 0 and given.size == 1) or (wanted.ndim == 1 and is_vector):
             given = given.reshape(-1 if wanted.ndim else ())
@@ -176,7 +179,8 @@ class Close:
             if given.shape == (0,) and wanted.shape[:1] == (0,):  # [] is every table without rows
                 return None
             text = _("The shape is {got}, and should be {expected}.")
-            return Mismatch("shape", given, wanted, text.format(got=given.shape, expected=wanted.shape))
+            text = text.format(got=given.shape, expected=wanted.shape)
+            return Mismatch("shape", given, wanted, text, is_evident=_is_shape_evident(got, expected))
         same = given == wanted
         if same.all():
             return None
@@ -196,13 +200,14 @@ class Close:
         text = _("{wrong} of {total} entries differ.").format(wrong=int((~same).sum()), total=same.size)
         return Mismatch("values", given, wanted, text, ~same)
 
-    def _compare_sequences(self, got: Any, expected: Any, parts: list[Any]) -> Mismatch | None:
-        given = _items(got)
-        if given is None:
+    def _compare_sequences(self, got: Any, expected: Any) -> Mismatch | None:
+        given, parts = _items(got), _items(expected)
+        if given is None or parts is None:
             return _kind(got, expected)
         if len(given) != len(parts):
             text = _("It has {got} items, and should have {expected}.")
-            return Mismatch("shape", got, expected, text.format(got=len(given), expected=len(parts)))
+            text = text.format(got=len(given), expected=len(parts))
+            return Mismatch("shape", got, expected, text, is_evident=_is_shape_evident(got, expected))
         return self._first(zip(range(len(parts)), given, parts, strict=True))
 
     def _compare_mappings(self, got: Any, expected: Mapping[Any, Any]) -> Mismatch | None:
@@ -239,19 +244,16 @@ class Close:
             return _kind(got, expected)
         for part in DRAWN:
             given, wanted = getattr(got, part), getattr(expected, part)
-            is_several = isinstance(wanted, list)  # so one line too few is not taken for a wrong shape
-            if (
-                found := self._compare_sequences(given, wanted, wanted)
-                if is_several
-                else self._compare(given, wanted)
-            ):
-                return replace(found, path=(part, *found.path))
+            # Lists go item by item, so that one line too few is not taken for a wrong shape.
+            compare = self._compare_sequences if isinstance(wanted, list) else self._compare
+            if found := compare(given, wanted):
+                return found.inside(part)
         return None
 
     def _first(self, parts: Iterable[tuple[Any, Any, Any]]) -> Mismatch | None:
         for key, got, expected in parts:
             if found := self._compare(got, expected):
-                return replace(found, path=(key, *found.path))
+                return found.inside(key)
         return None
 
 
@@ -260,6 +262,12 @@ def _has_parts(value: Any) -> bool:
     if isinstance(value, tuple) and not all(isinstance(item, Number) for item in value):
         return True
     return isinstance(value, list | tuple) and any(type(item) is int and abs(item) >> 63 for item in value)
+
+
+def _is_shape_evident(got: Any, expected: Any) -> bool:
+    """Beside the right list, a flat list or a whole number needs no sentence about its shape."""
+    is_flat = type(got) is list and not any(isinstance(item, list | np.ndarray) for item in got)
+    return isinstance(expected, list) and (is_flat or type(got) is int)
 
 
 def _items(value: Any) -> list[Any] | None:

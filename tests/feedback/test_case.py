@@ -62,6 +62,23 @@ def test_near_values_get_enough_digits_to_differ():
     assert (evidence.got.text, evidence.expected.text) == ("4.00002", "4")
 
 
+@pytest.mark.parametrize(
+    ("got", "right", "ending"),
+    [
+        ([1, 2], [1, 2, 3], "should give [1, 2, 3]."),
+        (3, [1, 2], "should give [1, 2]."),
+        (["[", "]"], ["["], "should give ['[']."),
+        ([("a", 1)], [("a", 1), ("b", 2)], "should give [('a', 1), ('b', 2)]."),
+        ([[1, 2]], [1, 2], "The shape is (1, 2), and should be (2,)."),
+        ([1, 2], np.arange(3), "The shape is (2,), and should be (3,)."),
+        (([1], 0), ([1, 2], 0), "The shape is (1,), and should be (2,)."),
+        ([{"a": 1}], [{"b": 1}], "Missing: 'b'. Not expected: 'a'."),
+    ],
+)
+def test_a_wrong_shape_gets_a_sentence_unless_the_two_values_show_it(got, right, ending):
+    assert Exercise(lambda n: right, [(1,)]).explain(lambda n: got).message.endswith(ending)
+
+
 def test_a_far_entry_is_found_and_marked():
     def doubled(xs):
         return xs * 2

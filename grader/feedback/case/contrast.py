@@ -41,12 +41,10 @@ def contrast(failure: Failure, call: str, value: Any, right: Any, mismatch: Mism
         text = _("{call} gave {got}, and should give {expected}.")
     said = text.format(call=call + where * is_result, got=got.text, expected=expected.text)
     is_cut = GAP in got.text + expected.text or got.text == expected.text
-    # A flat list or a whole number, shown beside the right list, needs no sentence about its shape.
-    is_shape_plain = type(value) in (list, int) and isinstance(right, list) and got.text.count("[") <= 1
     if at and is_cut:
         pair = {"got": brief(mismatch.got[at], digits), "expected": brief(mismatch.expected[at], digits)}
         said += " " + _("Entry {index} is {got}, and should be {expected}.").format(index=list(at), **pair)
-    elif (mismatch.stage == "shape" and not is_shape_plain) or (is_cut and mismatch.differs is None):
+    elif (mismatch.stage == "shape" and not mismatch.is_evident) or (is_cut and mismatch.differs is None):
         said += " " + plain(mismatch.message)
     return said, got, expected
 
