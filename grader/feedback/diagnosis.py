@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 
 from grader.feedback.arrays import count, every, is_huge, near, reals, whole
-from grader.feedback.display import is_frame
 from grader.feedback.observation import Ask, Call, Example, Failure, KnownAnswers
 from grader.i18n import _
 from grader.scoring.calls import fault
-from grader.values.close import Mismatch
+from grader.values.close import Mismatch, is_frame
 from grader.values.outcome import Outcome
 
 ASKS = 48  # calls of the student's code for one explanation, at most; a large answer counts for several

@@ -15,8 +15,8 @@ from grader.feedback.arrays import is_huge
 from grader.feedback.observation import Call
 from grader.i18n import _
 from grader.results import Shown
-from grader.values.chart import Chart
-from grader.values.close import kind_of, numbers
+from grader.values.close import is_frame, kind_of, numbers
+from grader.values.figures import Chart
 from grader.values.labels import as_day
 from grader.values.outcome import Handle, Raised
 
@@ -88,10 +88,6 @@ def brief(value: Any, digits: int = DIGITS) -> str:
 
 def raised(error: Raised) -> str:
     return " ".join(plain(f"{''.join(error.kinds[:1])}: {error.message[:400]}", 300).split()).rstrip(":")
-
-
-def is_frame(value: Any) -> bool:
-    return type(value).__module__.startswith("pandas") and hasattr(value, "iloc")
 
 
 def shown(value: Any, label: str = "", differs: np.ndarray | None = None, digits: int = DIGITS) -> Shown:

@@ -13,7 +13,6 @@ from typing import Any
 
 import numpy as np
 
-from grader.feedback.display import is_frame
 from grader.feedback.observation import KnownAnswers
 from grader.repair.advice import faulty_lines
 from grader.repair.listing import Listing, tokens
@@ -22,6 +21,7 @@ from grader.repair.screen import Screen
 from grader.repair.search import Search
 from grader.repair.trace import trace
 from grader.results import ExerciseResult, Place
+from grader.values.close import is_frame
 
 BUDGET = 700_000  # of the screen's steps; less than in grading, since the student is waiting
 OUTSIDE = ("os.", "shutil.", "subprocess.", "socket.", "builtins.input")  # audit events

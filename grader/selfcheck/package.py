@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 ALWAYS = """
     i18n results loading/names scoring/*
-    values/calling values/chart values/close values/frames values/kinds values/labels values/libraries
+    values/calling values/close values/figures values/kinds values/labels values/libraries
     values/objects values/outcome values/record values/wire
     feedback/* feedback/case/* feedback/hints/*
     repair/advice repair/closeness repair/edits repair/layout repair/listing repair/local repair/screen
@@ -25,7 +25,7 @@ ALWAYS = """
     selfcheck/live selfcheck/notebook selfcheck/pending selfcheck/recording selfcheck/replay
     selfcheck/saved selfcheck/show selfcheck/submit selfcheck/unpack
 """
-FOR_PUBLIC_TESTS = "selfcheck/public selfcheck/minipytest values/figures values/observe"
+FOR_PUBLIC_TESTS = "selfcheck/public selfcheck/minipytest values/observe"
 _MESSAGE = re.compile(rf"\b_\(({STRING})\)")
 
 
@@ -35,7 +35,7 @@ def needed_by(exercises: Iterable["Exercise"]) -> dict[str, str]:
 
 
 @cache
-def sources(patterns: str = ALWAYS) -> dict[str, str]:
+def sources(patterns: str) -> dict[str, str]:
     """Each module's code by its dotted name, made small."""
     root = Path(grader.__file__).parent
     paths = (path for pattern in patterns.split() for path in sorted(root.glob(f"{pattern}.py")))

@@ -12,7 +12,7 @@ from typing import Any, Literal
 import numpy as np
 
 from grader.i18n import _
-from grader.values.chart import DRAWN, Chart
+from grader.values.figures import DRAWN, Chart
 from grader.values.labels import as_day, difference, is_missing, label
 from grader.values.objects import contents
 from grader.values.outcome import Handle
@@ -41,6 +41,10 @@ class Mismatch:
 def _is_pandas(value: Any, *kinds: str) -> bool:
     pandas = sys.modules.get("pandas")
     return pandas is not None and isinstance(value, tuple(getattr(pandas, kind) for kind in kinds))
+
+
+def is_frame(value: Any) -> bool:
+    return _is_pandas(value, "Series", "DataFrame")
 
 
 def _as_data(value: Any) -> Any:
@@ -99,7 +103,7 @@ def kind_of(value: Any) -> str:
         return _("text")
     if isinstance(value, bool | np.bool_):
         return _("True or False")
-    has_own_name = isinstance(value, SEQUENCES) or _is_pandas(value, "Series", "DataFrame")
+    has_own_name = isinstance(value, SEQUENCES) or is_frame(value)
     if not has_own_name and (array := numbers(value)) is not None:
         return _("an array of shape {shape}").format(shape=array.shape) if array.ndim else _("a number")
     kind = value.kind if isinstance(value, Handle) else value.__class__.__name__
@@ -134,7 +138,7 @@ class Close:
         return self._compare(got, self.expected)
 
     def _compare(self, got: Any, expected: Any) -> Mismatch | None:
-        if _is_pandas(expected, "Series", "DataFrame"):
+        if is_frame(expected):
             return self._compare_labelled(got, expected)
         if isinstance(expected, Chart):
             return self._compare_charts(got, expected)

@@ -2,11 +2,32 @@
 
 import sys
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from grader.values.chart import Chart
+DRAWN = ("bars", "lines", "points", "images")  # what `close` compares; the wording is left to each test
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """What was drawn on one axes."""
+
+    bars: np.ndarray  # their lengths, in the order in which they stand
+    lines: list[np.ndarray]  # each (n, 2)
+    points: list[np.ndarray]
+    images: list[np.ndarray]
+    hlines: list[float]
+    vlines: list[float]
+    title: str
+    xlabel: str
+    ylabel: str
+    xticks: list[str]
+    yticks: list[str]
+    xscale: str
+    yscale: str
+    legend: list[str]
 
 
 def close_figures() -> None:
@@ -60,7 +81,7 @@ def _chart(axes: Any) -> Chart:
     titles = filter(None, map(axes.get_title, ("left", "center", "right")))
     legend = axes.get_legend()
     return Chart(
-        bars=_bars(axes),
+        bars=_bar_lengths(axes),
         lines=[line.get_xydata() for line in plotted if line not in dotted],
         points=[
             *(cloud for cloud in clouds if len(cloud)),
@@ -80,7 +101,7 @@ def _chart(axes: Any) -> Chart:
     )
 
 
-def _bars(axes: Any) -> np.ndarray:
+def _bar_lengths(axes: Any) -> np.ndarray:
     """By place along the axis, so that it makes no difference how many calls drew them."""
     from matplotlib.container import BarContainer
 

@@ -16,8 +16,8 @@ import numpy as np
 from numpy.polynomial import Polynomial
 from numpy.random import PCG64, Generator, RandomState
 
-from grader.values import libraries
-from grader.values.chart import Chart
+from grader.values.figures import Chart
+from grader.values.libraries import library_records
 from grader.values.outcome import Fields, Outcome, Pickled, Raised
 from grader.values.record import Record, checked
 
@@ -127,8 +127,7 @@ RECORDS: dict[str, Record] = {
 
 def take_apart(value: Any) -> tuple[Any, ...] | None:
     """The record's name and parts, or None for an object that is not data."""
-    records = libraries.RECORDS.get(str(type(value).__module__).partition(".")[0])
-    if records and (found := _first_match(records(), value)):
+    if found := _first_match(library_records(str(type(value).__module__).partition(".")[0]), value):
         return found
     if isinstance(value, np.ndarray) and not isinstance(value, np.matrix):
         if type(value) is np.ndarray:
@@ -147,13 +146,13 @@ def _first_match(table: dict[str, Record], value: Any) -> tuple[Any, ...] | None
 
 
 def put_together(name: str, parts: Sequence[Any]) -> Any:
-    records = libraries.RECORDS.get(name.partition(" ")[0])
-    return (records() if records else RECORDS)[name].build(*parts)
+    records = library_records(name.partition(" ")[0]) or RECORDS
+    return records[name].build(*parts)
 
 
 def is_data(kind: type) -> bool:
     """Whether values of this class are compared as data, so that no object may pose as one."""
     package = kind.__module__.partition(".")[0]
-    tables = [RECORDS, *([libraries.RECORDS[package]()] if package in libraries.RECORDS else [])]
-    kinds = (np.ndarray, np.generic, Number, *(each.kind for table in tables for each in table.values()))
+    records = RECORDS | library_records(package)
+    kinds = (np.ndarray, np.generic, Number, *(record.kind for record in records.values()))
     return package in ("builtins", "grader") or issubclass(kind, kinds)

@@ -1,16 +1,80 @@
-"""Tensors, sparse matrices and sympy's values as data. A library is imported when first needed."""
+"""The values of pandas, torch, scipy and sympy as data. A library is imported when first needed."""
 
-from collections.abc import Callable
+import re
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from grader.values import frames
 from grader.values.record import Record, checked
 
 MAX_SPARSE_SIDE = 10_000_000
 _SPARSE_FORMATS = ("csr", "csc", "coo", "lil", "dok")
+_PLAIN_DTYPE = re.compile(r"str|string|boolean|U?Int\d+|Float\d+|period\[[\w-]+\]")
+
+
+@cache
+def _pandas() -> dict[str, Record]:
+    import pandas as pd
+
+    def _values(column: Any) -> Any:
+        return column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
+
+    def _column(values: Any) -> Any:
+        return checked(values, np.ndarray | pd.api.extensions.ExtensionArray)
+
+    def _series(values: Any, index: Any = None, name: Any = None) -> Any:
+        return pd.Series(_column(values), checked(index, pd.Index | None), values.dtype, name)
+
+    def _frame(columns: list[Any], index: Any, labels: Any) -> Any:
+        frame = pd.DataFrame(dict(enumerate(map(_series, checked(columns, list)))), pd.RangeIndex(len(index)))
+        if any(len(column) != len(index) for column in columns):
+            raise ValueError("ragged")
+        frame.index, frame.columns = checked(index, pd.Index), checked(labels, pd.Index)
+        return frame
+
+    def _extension(items: list[Any], dtype: str) -> Any:
+        return pd.array(checked(items, list), dtype=dtype if _PLAIN_DTYPE.fullmatch(dtype) else None)
+
+    return {
+        "pandas frame": Record(
+            pd.DataFrame, lambda f: ([_values(column) for _, column in f.items()], f.index, f.columns), _frame
+        ),
+        "pandas series": Record(pd.Series, lambda s: (_values(s), s.index, s.name), _series),
+        "pandas levels": Record(
+            pd.MultiIndex,
+            lambda i: ([i.get_level_values(level) for level in range(i.nlevels)],),
+            lambda levels: pd.MultiIndex.from_arrays([checked(level, pd.Index) for level in levels]),
+        ),
+        "pandas range": Record(
+            pd.RangeIndex,
+            lambda i: (range(i.start, i.stop, i.step), i.name),
+            lambda span, name: pd.RangeIndex.from_range(checked(span, range), name),
+        ),
+        "pandas index": Record(
+            pd.Index,
+            lambda i: (_values(i), i.name),
+            lambda values, name: pd.Index(_column(values), values.dtype, name=name, tupleize_cols=False),
+        ),
+        "pandas categories": Record(
+            pd.Categorical,
+            lambda c: (c.codes, c.categories, c.ordered),
+            lambda codes, names, ordered: pd.Categorical.from_codes(_column(codes), names, ordered),
+        ),
+        "pandas array": Record(
+            pd.api.extensions.ExtensionArray, lambda a: (list(a), str(a.dtype)), _extension
+        ),
+        "pandas NA": Record(type(pd.NA), lambda _: (), lambda: pd.NA),
+        "pandas NaT": Record(type(pd.NaT), lambda _: (), lambda: pd.NaT),
+        "pandas timestamp": Record(
+            pd.Timestamp, lambda t: (t.isoformat(),), lambda text: pd.Timestamp(checked(text, str)[:50])
+        ),
+        "pandas timedelta": Record(pd.Timedelta, lambda t: (t.to_timedelta64(),), pd.Timedelta),
+        "pandas period": Record(
+            pd.Period, lambda p: (p.ordinal, p.freqstr), lambda n, freq: pd.Period(ordinal=n, freq=freq[:20])
+        ),
+        "pandas interval": Record(pd.Interval, lambda i: (i.left, i.right, i.closed), pd.Interval),
+    }
 
 
 @cache
@@ -93,9 +157,10 @@ def _sympy() -> dict[str, Record]:
     }
 
 
-RECORDS: dict[str, Callable[[], dict[str, Record]]] = {
-    "pandas": frames.records,
-    "torch": _torch,
-    "scipy": _scipy,
-    "sympy": _sympy,
-}
+def library_records(library: str) -> dict[str, Record]:
+    """Empty for any other library. Each record's name starts with its library's."""
+    records = _LIBRARIES.get(library)
+    return records() if records else {}
+
+
+_LIBRARIES = {"pandas": _pandas, "torch": _torch, "scipy": _scipy, "sympy": _sympy}

@@ -5,8 +5,7 @@ from collections.abc import Callable
 from contextlib import redirect_stdout
 from typing import Any
 
-from grader.values.chart import Chart
-from grader.values.figures import drawn_by
+from grader.values.figures import Chart, drawn_by
 
 
 def printed(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> str:

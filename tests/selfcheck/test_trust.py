@@ -22,7 +22,7 @@ from grader.selfcheck.embed import contents, setup_cell
 from grader.selfcheck.file import check_file
 from grader.selfcheck.recording import loads
 
-LIBRARY_READERS = ("frames", "libraries", "figures")  # they import a library only to read its values
+LIBRARY_READERS = ("libraries", "figures")  # they import a library only to read its values
 LESSON = """
 # %%
 import numpy as np

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from grader.feedback.display import DIGITS, GAP, brief, frame_table, is_frame, plain, shown
+from grader.feedback.display import DIGITS, GAP, brief, frame_table, plain, shown
 from grader.feedback.observation import Failure
 from grader.i18n import _
 from grader.results import Shown
-from grader.values.chart import Chart
-from grader.values.close import Mismatch
+from grader.values.close import Mismatch, is_frame
+from grader.values.figures import Chart
 from grader.values.labels import label
 
 Contrast = tuple[str, Shown, Shown]

@@ -4,18 +4,20 @@ No rule says which inputs are valid. So a smaller input must keep every fact tha
 exercise's examples, and the reference must give a steady result for it.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import permutations
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from grader.feedback.arrays import largest, reals, whole
+from grader.feedback.arrays import largest, near, reals, whole
 from grader.feedback.diagnosis import Diagnosis
-from grader.feedback.final.facts import Arrays, Fact, facts_of
 from grader.feedback.observation import Call, Example, KnownAnswers
 from grader.values.close import Close, close
 
+Arrays = Mapping[int | str, np.ndarray]
+Fact = tuple[object, ...]
 SUMS = {"rows sum to 1": -1, "columns sum to 1": 0, "sums to 1": None}
 # How much longer one axis may stay than the next (None: no cut), and the digits to keep.
 Plan = tuple[int | None, int]
@@ -49,10 +51,10 @@ def _candidate(
     cut = _cut(arrays, [each.arrays for each in family], step)
     if all(np.array_equal(array.round(2), arrays[key]) for key, array in cut.items()):
         return None  # it is small and round already
-    facts = set.intersection(*map(_facts, family))
+    facts = set.intersection(*map(_example_facts, family))
     small = {key: _tidy(array, key, facts, digits) for key, array in cut.items()}
     call = example.call.altered(small)
-    right = known.reference(call) if facts <= facts_of(small) else None
+    right = known.reference(call) if facts <= _facts(small) else None
     if right is None or right.error or not _is_steady(known, call, small, right.value):
         return None
     return Example(call, right, Close(right.value, tolerance.rtol, tolerance.atol))
@@ -60,11 +62,6 @@ def _candidate(
 
 def _layout(example: Example) -> dict[int | str, int]:
     return {key: array.ndim for key, array in example.arrays.items()}
-
-
-@lru_cache(maxsize=256)
-def _facts(example: Example) -> set[Fact]:
-    return facts_of(example.arrays)
 
 
 def _is_simple(value: object, array: np.ndarray | None) -> bool:
@@ -126,3 +123,58 @@ def _is_steady(known: KnownAnswers, call: Call, arrays: Arrays, value: object) -
         if other is None or other.error or close(value, rtol=1e-5, atol=1e-6).mismatch(other.value):
             return False
     return True
+
+
+@lru_cache(maxsize=256)
+def _example_facts(example: Example) -> set[Fact]:
+    return _facts(example.arrays)
+
+
+def _facts(arrays: Arrays) -> set[Fact]:
+    """What is true of a call's numeric arguments. A fact that every example shares may be a precondition."""
+    facts: set[Fact] = {(key, name) for key, array in arrays.items() for name, true in _traits(array) if true}
+    for (key, array), (other_key, other) in permutations(arrays.items(), 2):
+        if array.size and whole(array):  # labels, indices and counts, against the sizes that bound them
+            for axis, length in enumerate(other.shape):
+                if array.max() < length:
+                    facts.add((key, other_key, axis, "below"))
+                if array.ndim == 0 and array == length:
+                    facts.add((key, other_key, axis, "equal"))
+        if array.size and other.ndim == 0:
+            facts.add((key, other_key, np.sign(array.max() - other)))
+        if array.ndim and other.ndim:
+            facts.add((key, other_key, "wider by", array.shape[-1] - other.shape[-1]))
+    return facts
+
+
+def _traits(array: np.ndarray) -> Iterator[tuple[str, object]]:
+    if not array.size or not np.isfinite(array).all():
+        return
+    low, high, distinct = array.min(), array.max(), len(set(array.ravel().tolist()))
+    yield "positive", low > 0
+    yield "not negative", low >= 0
+    yield "below 1", high < 1
+    yield "up to 1", high <= 1
+    yield "no zero", array.all() and not array.ndim
+    if not array.ndim:
+        return
+    yield "no ties", distinct == array.size and array.ndim == 1
+    yield "varied", distinct > 1
+    yield "every label", whole(array) and distinct == high - low + 1 and low == 0
+    yield "centred", near(array.mean(0), 0)
+    yield "unit length", near((array * array).sum(-1), 1)
+    yield "sums to 1", near(array.sum(), 1)
+    if array.ndim == 1:
+        steps = np.diff(array)
+        yield "rising", (steps >= 0).all()
+        yield "falling", (steps <= 0).all()
+        yield f"an even grid of {len(array)}", len(array) > 4 and near(steps, float(steps[0]))
+    elif array.ndim == 2:
+        yield "rows sum to 1", near(array.sum(-1), 1)
+        yield "columns sum to 1", near(array.sum(0), 1)
+        yield "no empty row", array.any(1).all()
+        yield "no empty column", array.any(0).all()
+        yield "distinct rows", len({row.tobytes() for row in array}) == len(array)
+        yield "full rank", np.linalg.cond(array) < 1e6
+        yield "symmetric", near(array, array.T)
+        yield "positive definite", near(array, array.T) and np.linalg.eigvalsh(array)[0] > 0
