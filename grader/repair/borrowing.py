@@ -15,6 +15,7 @@ from itertools import combinations, pairwise
 from grader.repair.edits import parse
 from grader.repair.listing import MAX_LINES, Edit, Listing, Program, Slot, indent_of, likeness, tokens
 from grader.repair.outline import Lines, Outline, outline, renamed, respelt, starts_statement, statements
+from grader.repair.scope import Terms
 
 FEW_PLACES = 4  # if a right answer differs in no more, they are also borrowed together
 MAX_ADDED = 3  # lines that may be put in at one place
@@ -27,7 +28,7 @@ class Borrowing:
     """What one student's code can take from the right `answers`."""
 
     def __init__(self, listing: Listing, answers: Sequence[Outline]) -> None:
-        self._listing, self._own = listing, outline("\n".join(listing.rows))
+        self._listing, self._own = listing, outline(listing.code)
         self._answers = [renamed(answer, self._own) for answer in answers]
         pairs = zip(self._own.lines, listing.program, strict=True)
         self._indents = {depth: indent_of(line) for (depth, _text), (line,) in pairs}
@@ -140,8 +141,7 @@ class Borrowing:
         is_cut_short = any(self._cuts_short(at, line) for at, slot in edit.items() for line in slot)
         return len(new) <= MAX_ADDED and all(_is_like(old, line) for line in new) and not is_cut_short
 
-    def terms(self) -> tuple[str, ...]:
-        """Short formulas such as `2 * sigma ** 2`, steps such as `sigmoid($)`, and numbers."""
+    def terms(self) -> Terms:
         formulas, steps, numbers = list[str](), list[str](), list[str]()
         for node in self._nodes:
             match node:
@@ -153,7 +153,7 @@ class Borrowing:
                     steps.append(f"{name}($)")
                 case ast.Constant(int(value) | float(value)) if value not in (0, 1, 2):
                     numbers.append(str(value))
-        return *_commonest(formulas, 8), *_commonest(steps), *_commonest(numbers, 3)
+        return Terms(_commonest(formulas, 8), _commonest(steps), _commonest(numbers, 3))
 
     def oddity(self, line: str) -> int:
         """How many of its runs of one to three words are in no right answer, such as `log10` or `< x [`."""
@@ -165,10 +165,10 @@ class Borrowing:
         return {*zip(words), *pairwise(ends), *zip(ends, words, ends[2:], strict=False)}
 
 
-def _commonest(texts: Iterable[str], most: int | None = None) -> list[str]:
+def _commonest(texts: Iterable[str], most: int | None = None) -> tuple[str, ...]:
     """Without those that use a variable which the student does not have."""
     counts = Counter(text for text in texts if not re.search(r"\w__\b", text))
-    return [text for text, _count in counts.most_common(most)]
+    return tuple(text for text, _count in counts.most_common(most))
 
 
 def _is_special_case(statement: Lines) -> bool:

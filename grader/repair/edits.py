@@ -146,7 +146,7 @@ def _expressions(node: ast.AST, scope: Scope) -> Iterator[str]:
         case ast.Constant(bool(value)):
             yield str(not value)
         case ast.Constant(int(value) | float(value)):
-            yield from map(str, (value + 1, value - 1, 0, *scope.constants))
+            yield from map(str, (value + 1, value - 1, 0, *scope.terms.constants))
             if scope.numeric and not value:  # where a search for the least or the greatest starts
                 yield from ("np.inf", "-np.inf")
         case ast.Constant(None) | ast.List([]) | ast.Tuple([]):
@@ -231,8 +231,8 @@ def _replacements(node: ast.AST, parent: ast.AST | None, scope: Scope) -> Iterat
         yield from ((0 if other in scope.unused else 1, other) for other in others)
     if isinstance(getattr(node, "ctx", None), ast.Store):
         return
-    own, terms = tokens(text), [term for term in scope.terms if "$" not in term]
-    for term in terms:
+    own = tokens(text)
+    for term in scope.terms.formulas:
         if not isinstance(node, ast.Constant) and set(own) < set(tokens(term)):
             yield (0 if len(tokens(term)) <= len(own) + 3 else 1), term
         elif isinstance(parent, ast.BinOp) and len(own) < 8:
@@ -244,9 +244,9 @@ def _replacements(node: ast.AST, parent: ast.AST | None, scope: Scope) -> Iterat
         yield from ((0, f"{text} {sign} 1") for sign in "+-")
     forms = (NUMBERS if scope.numeric else ANY_VALUE).split("|")
     if is_whole and scope.numeric:
-        factors = [*variables, *sizes, *(f"({term})" for term in terms)]
+        factors = [*variables, *sizes, *(f"({term})" for term in scope.terms.formulas)]
         forms += [f"$ {sign} {other}" for sign in "/*" for other in factors]
-        forms += [term for term in scope.terms if "$" in term]
+        forms += scope.terms.steps
     forms += [f"{name}[$]" for name in scope.parameters] * is_whole  # a position in place of its item
     for form in forms:
         is_unlikely = not is_whole or not (scope.numeric or is_returned)

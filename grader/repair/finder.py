@@ -125,7 +125,7 @@ def _searched(judge: Judge, work: Work, result: ExerciseResult, classmates: Sequ
 def _candidates(
     judge: Judge, bench: Workbench, listing: Listing, result: ExerciseResult, classmates: Sequence[str]
 ) -> Iterator[Program]:
-    code, name = "\n".join(listing.rows), result.name
+    code, name = listing.code, result.name
     right = [astuple(each) for each in nearest(code, [*_own_answers(judge, name), *classmates])]
     owners = [each.name for each in judge.exercises if set(each.names) & set(result.helped_by)]
     lent = [found.text for each in owners if (found := code_of(judge, judge.reference.source, each))]

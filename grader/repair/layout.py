@@ -27,9 +27,9 @@ def moves(program: Program, scope: Scope) -> Iterator[tuple[int, Edit]]:
         if indent_of(line) and len(program[at]) == 1:
             yield 0, dict.fromkeys(block, ())
             yield from ((0, {at: (indent_of(line) + text,)}) for text in _other_keywords(line.lstrip()))
-            yield from ((0, edit) for edit in _indented(program, lines, position))
+            yield from ((0, edit) for edit in _indented(program, lines, position, block))
             yield from ((0, edit) for edit in _repeated_in_loops(program, lines, position))
-            yield from ((1, edit) for edit in _reordered(program, lines, position))
+            yield from ((1, edit) for edit in _reordered(program, lines, position, block))
 
 
 def _other_keywords(text: str) -> list[str]:
@@ -38,10 +38,10 @@ def _other_keywords(text: str) -> list[str]:
     return ["pass", *(other + text.removeprefix(word) for other in others), *["else:"] * (word == "elif")]
 
 
-def _indented(program: Program, lines: Lines, position: int) -> Iterator[Edit]:
+def _indented(program: Program, lines: Lines, position: int, block: list[int]) -> Iterator[Edit]:
     """The statement at another depth, alone or with the next one."""
     at, line = lines[position]
-    indent, block = indent_of(line), _block(lines, position)
+    indent = indent_of(line)
     following = [each[0] for each in lines[position + len(block) :][:1]]
     for other in sorted({indent_of(each) for _at, each in lines[:position]} - {indent, ""}):
         for moved in (block, block + following):
@@ -60,10 +60,9 @@ def _repeated_in_loops(program: Program, lines: Lines, position: int) -> Iterato
             yield {loop: (*program[loop], indent_of(program[loop + 1][0]) + text)}
 
 
-def _reordered(program: Program, lines: Lines, position: int) -> Iterator[Edit]:
+def _reordered(program: Program, lines: Lines, position: int, block: list[int]) -> Iterator[Edit]:
     """The statement after the next one, or before the loop or branch that it opens."""
     at, line = lines[position]
-    block = _block(lines, position)
     for after, each in lines[position + len(block) :][:1]:
         if indent_of(each) == indent_of(line):
             last = _block(lines, position + len(block))[-1]

@@ -22,7 +22,7 @@ class Listing:
     """`code` must be valid Python. `spans` holds the rows of each slot, counted from 0."""
 
     def __init__(self, code: str) -> None:
-        self.rows = code.split("\n")
+        self.code, self.rows = code, code.split("\n")
         self.spans: list[range] = []
         slots, words = [], list[tokenize.TokenInfo]()
         for token in tokenize.generate_tokens(io.StringIO(code).readline):

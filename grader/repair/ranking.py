@@ -5,14 +5,14 @@ right, and 2 for the many that seldom are.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import chain
 
 from grader.repair.edits import variants
 from grader.repair.layout import moves
 from grader.repair.listing import MAX_LINES, Edit, Listing, Program, Slot, edited, tokens
-from grader.repair.scope import scope_of
+from grader.repair.scope import Terms, scope_of
 from grader.repair.screen import Execution, Screen
 
 TIER_COSTS = (0.1, 0.18, 0.28)
@@ -32,7 +32,7 @@ class Guidance:
     """What right answers add to the search. The self-check has none, and goes without."""
 
     edits: Callable[[Program], Iterable[tuple[int, Edit]]] = lambda _program: ()
-    terms: tuple[str, ...] = ()  # as `Scope.terms`
+    terms: Terms = field(default_factory=Terms)
     oddity: Callable[[str], int] = lambda _line: 0  # how much of a line is unlike every right answer
 
 

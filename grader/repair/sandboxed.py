@@ -15,6 +15,7 @@ from grader.repair.extras import extra_examples, holds_up
 from grader.repair.listing import Listing, Program
 from grader.repair.outline import Outline
 from grader.repair.ranking import Guidance
+from grader.repair.scope import Terms
 from grader.repair.screen import Screen
 from grader.repair.search import Search
 from grader.repair.trace import trace
@@ -40,7 +41,7 @@ def repairs(listing: Listing, screen: Screen, answers: Sequence[Outline]) -> tup
     borrowing, right = Borrowing(listing, answers), [answer.program for answer in answers]
     if right and not screen.numeric:
         screen.allow_for(right[0])
-    guidance = Guidance(borrowing.edits, borrowing.terms() if screen.numeric else (), borrowing.oddity)
+    guidance = Guidance(borrowing.edits, borrowing.terms() if screen.numeric else Terms(), borrowing.oddity)
     is_variable = screen.numeric and all(example.call.args is None for example in screen.examples)
     search = Search(listing, screen, VARIABLE_BUDGET if is_variable else BUDGET, guidance)
     found = chain(search.repairs(), filter(search.passes, borrowing.replacements()))

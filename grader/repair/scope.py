@@ -4,12 +4,19 @@ import ast
 import builtins
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from grader.repair.listing import Listing
 from grader.repair.screen import Screen
 
-_NUMBER = re.compile(r"[\d.]+(e[-+]?\d+)?")
+
+class Terms(NamedTuple):
+    """Short expressions from right answers."""
+
+    formulas: tuple[str, ...] = ()  # such as `2 * sigma ** 2`
+    steps: tuple[str, ...] = ()  # such as `sigmoid($)`, where `$` stands for any value
+    constants: tuple[str, ...] = ()  # such as 0.5
 
 
 @dataclass(frozen=True)
@@ -20,15 +27,13 @@ class Scope:
     unused: frozenset[str] = frozenset()  # variables that nothing reads, which is seldom meant
     filled: frozenset[str] = frozenset()  # lists that the code fills; numpy hangs on one that holds itself
     numbers: frozenset[str] = frozenset()  # parameters that are single numbers
-    terms: tuple[str, ...] = ()  # short expressions from right answers; in some, `$` stands for any value
-    constants: tuple[str, ...] = ()  # numbers from right answers, such as 0.5
+    terms: Terms = field(default_factory=Terms)
     guards: tuple[str, ...] = ()  # statements that give the right result for an empty argument
     numeric: bool = False  # as `Screen.numeric`
 
 
-def scope_of(listing: Listing, screen: Screen, terms: tuple[str, ...]) -> Scope:
-    code = "\n".join(listing.rows)
-    nodes = list(ast.walk(ast.parse(code)))
+def scope_of(listing: Listing, screen: Screen, terms: Terms) -> Scope:
+    nodes = list(ast.walk(ast.parse(listing.code)))
     names = [node for node in nodes if isinstance(node, ast.Name)]
     parameters = dict.fromkeys(node.arg for node in nodes if isinstance(node, ast.arg))
     variables = parameters | dict.fromkeys(name.id for name in names if isinstance(name.ctx, ast.Store))
@@ -37,16 +42,15 @@ def scope_of(listing: Listing, screen: Screen, terms: tuple[str, ...]) -> Scope:
     if not parameters:  # the exercise is a plain variable, which is worked out from the notebook's others
         variables |= dict.fromkeys(name.id for name in names if not callable(screen.names.get(name.id, len)))
     given = dict(zip(parameters, screen.examples[0].call.args or (), strict=False)) if screen.examples else {}
-    lists = set(re.findall(r"(\w+) *= *(?:\[|list\()", code))
+    lists = set(re.findall(r"(\w+) *= *(?:\[|list\()", listing.code))
     return Scope(
         parameters=tuple(parameters),
         variables=tuple(variables),
         undefined=frozenset(undefined),
         unused=frozenset(variables).difference(name.id for name in names if isinstance(name.ctx, ast.Load)),
-        filled=frozenset(lists.intersection(re.findall(r"(?m)^\s*(\w+)(?:\[|\.| *\+=)", code))),
+        filled=frozenset(lists.intersection(re.findall(r"(?m)^\s*(\w+)(?:\[|\.| *\+=)", listing.code))),
         numbers=frozenset(name for name, value in given.items() if isinstance(value, int | float)),
-        terms=tuple(term for term in terms if not _NUMBER.fullmatch(term)),
-        constants=tuple(filter(_NUMBER.fullmatch, terms)),
+        terms=terms,
         guards=tuple(dict.fromkeys(_guards(screen, parameters))),
         numeric=screen.numeric,
     )

@@ -113,10 +113,8 @@ class Search:
         """None if a cheaper program behaves alike. `done` is a run of it that need not be repeated."""
         panel = [done if done and done.example is example else run(example) for example in self._panel]
         wrong = [each for each in panel if each.ending.fault]
-        if (
-            self.screen.numeric
-        ):  # on the first examples, which are small and round, an edit may change nothing
-            wrong.reverse()
+        if self.screen.numeric:
+            wrong.reverse()  # on the first examples, which are small and round, an edit may change nothing
         worst = min(wrong, key=lambda each: STAGES.get(each.ending.fault, 0), default=None)
         target, score = worst or self._first_failure(run), 1.0
         if target:

@@ -15,7 +15,7 @@ def summary(listing: Listing, program: Program) -> str:
     """Such as "`<` → `<=`; adding `if not seq: return 0`"."""
     if is_rewritten(listing, program):
         return REWRITTEN
-    variables = outline("\n".join(listing.rows)).variables
+    variables = outline(listing.code).variables
 
     def words(*lines: str) -> list[str]:
         return ["_" if w in variables or w.endswith("__") else w for w in tokens(" ".join(lines))]

@@ -18,7 +18,7 @@ from grader.repair.listing import Listing, edited
 from grader.repair.local import with_lines
 from grader.repair.outline import nearest
 from grader.repair.sandboxed import repairs
-from grader.repair.scope import Scope, scope_of
+from grader.repair.scope import Scope, Terms, scope_of
 from grader.repair.screen import Screen
 from grader.repair.summary import summary
 from grader.results import ExerciseResult, Verdict
@@ -271,7 +271,7 @@ def test_no_edit_assigns_to_a_library():
 def test_no_edit_puts_a_list_inside_itself():
     """numpy would take minutes to turn it into an array, and no count of lines would stop it."""
     code = "def spread(xs, scale):\n    table = [0] * 3\n    table[0] = scale\n    return np.array(table)"
-    scope = scope_of(Listing(code), Screen({}, KNOWN["spread"].examples, False), ())
+    scope = scope_of(Listing(code), Screen({}, KNOWN["spread"].examples, False), Terms())
     lines = variants("table[0] = scale", scope)
     assert "table[0] = xs" in lines and "table[0] = table" not in lines
 
