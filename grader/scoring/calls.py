@@ -3,14 +3,11 @@
 from grader.values.close import Close
 from grader.values.outcome import Outcome
 
-CHANGED = "changed"
-NO_ERROR = "no error"
-
 
 def fault(got: Outcome, expected: Outcome, close: Close | None, mutates: bool = False) -> str:
     """How `got` differs from the reference's outcome, or "" if it is right.
 
-    The answer is the exception's name, NO_ERROR, the stage at which `close` failed, or CHANGED.
+    The answer is the exception's name, "no error", the stage at which `close` failed, or "changed".
     Without `close`, the returned values are not compared.
     """
     if got.error:
@@ -18,10 +15,10 @@ def fault(got: Outcome, expected: Outcome, close: Close | None, mutates: bool = 
         if not is_expected:
             return got.error.kinds[0]
     elif expected.error:
-        return NO_ERROR
+        return "no error"
     elif close is not None and (mismatch := close.mismatch(got.value)):
         return mismatch.stage
-    return CHANGED if changes_arguments(got, bool(expected.changed), mutates) else ""
+    return "changed" if changes_arguments(got, bool(expected.changed), mutates) else ""
 
 
 def changes_arguments(got: Outcome, reference_does: bool, mutates: bool) -> bool:

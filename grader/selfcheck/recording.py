@@ -67,6 +67,9 @@ class Recording:
     formerly: dict[str, list[str]] = field(default_factory=dict)  # earlier names, by today's
     seed_each_cell: int | None = None
 
+    def before(self, exercise: RecordedExercise) -> list[RecordedExercise]:
+        return self.exercises[: self.exercises.index(exercise)]
+
     @property
     def unrecorded(self) -> Mapping[str, list[str]]:
         """By exercise, the tests of which the self-check runs only a part, or nothing."""

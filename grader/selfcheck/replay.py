@@ -3,7 +3,7 @@
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from itertools import takewhile
 from typing import Any
 
@@ -14,7 +14,7 @@ from grader.feedback.results import with_explanation
 from grader.i18n import _
 from grader.repair.local import with_lines
 from grader.results import ExerciseResult, Verdict
-from grader.scoring.calls import CHANGED, fault
+from grader.scoring.calls import fault
 from grader.scoring.exercises import FAILED, TestOutcome, result_of
 from grader.scoring.follow_through import Helpers, best_attempt, lendable
 from grader.selfcheck.live import Live
@@ -61,19 +61,13 @@ class Replay:
     def __init__(self, live: Live, in_full: bool = True) -> None:
         """Unless `in_full`, it runs no public test and looks for no faulty line."""
         self.live, self.recording, self.in_full = live, live.recording, in_full
-        self.done: dict[RecordedExercise, Checked] = {}
-
-    def check(self, exercise: RecordedExercise) -> Checked:
-        if exercise not in self.done:
-            self.done[exercise] = self._check(exercise)
-        return self.done[exercise]
+        self.check = cache(self._check)  # each exercise is checked once
 
     def _check(self, exercise: RecordedExercise) -> Checked:
-        earlier = self.recording.exercises[: self.recording.exercises.index(exercise)]
         reached = self.live.reached(exercise.names) if self.recording.follow_through else set()
         verdicts = {
             name: self.check(each).result.verdict
-            for each in earlier
+            for each in self.recording.before(exercise)
             for name in each.names
             if name in reached and name not in each.kinds and name not in exercise.names
         }
@@ -123,7 +117,7 @@ class Replay:
 
     def _crash(self, error: Raised, exercise: RecordedExercise) -> TestOutcome:
         """A crash inside an earlier answer that passes is the fault of the line that called it."""
-        earlier = self.recording.exercises[: self.recording.exercises.index(exercise)]
+        earlier = self.recording.before(exercise)
         called = {frame[2].partition(".")[0] for frame in error.frames}.difference(exercise.names)
         passed = {n for each in earlier for n in each.names if n in called and self.check(each).passes}
         own = takewhile(lambda frame: frame[2].partition(".")[0] not in passed, error.frames)
@@ -137,7 +131,7 @@ class Replay:
             coverage.begun.add(test)
             coverage.printed = coverage.printed or outcome.printed
             if how := fault(outcome, example.reference, example.close, test.mutates):
-                is_compared = how != CHANGED and not (outcome.error or example.reference.error)
+                is_compared = how != "changed" and not (outcome.error or example.reference.error)
                 compared = (outcome.value, example.tolerance) if is_compared else None
                 return Failure(example.call, outcome, example, compared, "")
         coverage.finished.update([test] * test.complete)
@@ -195,7 +189,7 @@ def family(value: Any) -> str:
     return "text" if isinstance(value, str) else "other"
 
 
-def replay(recording: Recording, names: dict[str, Any], only: str | None = None) -> list[ExerciseResult]:
-    """The results of the recorded calls alone, for these answers."""
+def replay(recording: Recording, names: dict[str, Any], only: str) -> list[ExerciseResult]:
+    """The results of the recorded calls alone, for these answers to the exercise `only`."""
     run = Replay(Live(names, recording), in_full=False)
-    return [run.check(each).result for each in recording.exercises if only in (None, each.name)]
+    return [run.check(each).result for each in recording.exercises if each.name == only]

@@ -100,13 +100,10 @@ def _of_two(x: np.ndarray, xs: np.ndarray) -> Iterator[tuple[str, str, object]]:
 def one_sided(diagnosis: Diagnosis) -> Hint | None:
     """A yes-or-no answer that errs in one direction only."""
     first = diagnosis.first
-    if (
-        not first
-        or first.fault != "values"
-        or not isinstance(first.example.tolerance.expected, bool | np.bool_)
-    ):
+    right = first.example.tolerance.expected if first and first.fault == "values" else None
+    if not isinstance(right, bool | np.bool_):
         return None
-    said = not first.example.tolerance.expected
+    said = not right
     wrong = [run for run in diagnosis.thorough if run.fault]
     if len(wrong) < 2 or any(run.fault != "values" or run.got.value != said for run in wrong):
         return None

@@ -103,9 +103,8 @@ def _wrong_lengths(diagnosis: Diagnosis, pairs: list[NumberPair]) -> Hint | None
                 text = _("You give one entry for each row of `{name}`, where each column should have one.")
             else:
                 text = _("You give one entry for each column of `{name}`, where each row should have one.")
-            return general(
-                "axis", text.format(name=diagnosis.name(key)), _("Check which axis you work along.")
-            )
+            advice = _("Check which axis you work along.")
+            return general("axis", text.format(name=diagnosis.name(key)), advice)
     if want.ndim == 1 and holds(pairs, lambda pair: pair.got.shape == pair.want.shape * 2):
         text = _(
             "Your result is a square table, where a flat array is asked for. "
