@@ -3,10 +3,8 @@
 import hashlib
 import tempfile
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from importlib.metadata import distributions
 from pathlib import Path
-from typing import Any
 
 import grader
 from grader.course.topic import Course, files_in
@@ -33,19 +31,11 @@ def require_same(ours: Mapping[str, str], theirs: Mapping[str, str], where: str 
             raise GradewellError(f"{where}{name} is {theirs[name]} there and {version} here. {advice}")
 
 
-@dataclass(frozen=True)
 class TopicBundle:
-    topic: str
-    digest: str
-    files: dict[str, bytes]
-    options: dict[str, Any]
-    versions: dict[str, str]
-
-    @classmethod
-    def of(cls, judge: Judge) -> "TopicBundle":
-        topic = judge.topic
-        options = {name: value for name, value in judge.recipe.items() if name not in ("topic", "private")}
-        return cls(topic.name, topic.digest, topic.files(), options, versions())
+    def __init__(self, judge: Judge) -> None:
+        self.topic, self.digest, self.files = judge.topic.name, judge.topic.digest, judge.topic.files()
+        self.options = {key: value for key, value in judge.recipe.items() if key not in ("topic", "private")}
+        self.versions = versions()
 
     def unpack(self, private: Sequence[Path]) -> Judge:
         """In a worker, whose temporary files go when it does."""

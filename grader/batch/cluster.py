@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import pickle
 import secrets
 import threading
 import time
@@ -16,8 +15,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from grader.batch.bundle import TopicBundle, require_same
-from grader.batch.pool import DIED, Task
-from grader.batch.worker import Worker
+from grader.batch.worker import Worker, launch, result_of
 from grader.errors import GradewellError, NeedsAttention
 from grader.hosts import is_loopback
 from grader.judge.judge import Judge
@@ -41,7 +39,7 @@ class _ClusterPool:
 
     def __init__(self, client: Any, name: str) -> None:
         self._client, self._name = client, name
-        self._tasks: dict[Any, Task] = {}  # by future
+        self._tasks: dict[Any, bytes] = {}  # by future
         self._done: SimpleQueue[tuple[Any, Any]] = SimpleQueue()
         self._patience = float(parse_timedelta(dask.config.get("distributed.comm.timeouts.connect")))
         self._had_workers = time.monotonic()
@@ -49,21 +47,21 @@ class _ClusterPool:
 
     @property
     def has_room(self) -> bool:
-        size = sum(len(task.pickled) for task in self._tasks.values())
+        size = sum(map(len, self._tasks.values()))
         return len(self._tasks) < _AHEAD * max(self._threads, 1) and size < _MAX_BYTES
 
-    def give(self, task: Task) -> None:
-        future = self._client.submit(_run, self._name, task.pickled, pure=False)
+    def give(self, task: bytes) -> None:
+        future = self._client.submit(_run, self._name, task, pure=False)
         self._tasks[future] = task
         self._client.loop.add_callback(self._fetch, future)
 
-    def take(self, block: bool) -> tuple[Task, Any] | None:
+    def take(self, block: bool) -> tuple[bytes, Any] | None:
         while self._tasks and (block or not self._done.empty()):
             if time.monotonic() - self._counted > _RECOUNT_SECONDS:
                 self._count_threads()
             with suppress(Empty):
                 future, outcome = self._done.get(timeout=_RECOUNT_SECONDS)
-                return self._tasks.pop(future), _reply(future, outcome)
+                return self._tasks.pop(future), _result(future, outcome)
         return None
 
     async def _fetch(self, future: Any) -> None:
@@ -84,25 +82,26 @@ class _ClusterPool:
             raise NeedsAttention(f"The cluster has no workers. Start one with 'dask worker'. {_CARRY_ON}")
 
 
-def _reply(future: Any, outcome: Any) -> Any:
+def _result(future: Any, outcome: Any) -> Any:
     """`outcome` is what `_run` returned, or the exception that Dask gave in its place."""
     if outcome is None or isinstance(outcome, distributed.KilledWorker):
-        return DIED
+        return None
     if isinstance(outcome, Exception):
         failed = f"A worker failed: {_one_line(outcome)}. {_CARRY_ON}"
         raise NeedsAttention(failed if future.status == "error" else _LOST)
-    address, pickled = outcome
-    if isinstance(reply := pickle.loads(pickled), Exception):
-        is_refusal = isinstance(reply, GradewellError) and not isinstance(reply, NeedsAttention)
-        raise (GradewellError if is_refusal else NeedsAttention)(f"On the worker {address}: {reply}")
-    return reply
+    address, reply = outcome
+    try:
+        return result_of(reply)
+    except (GradewellError, OSError) as error:
+        kind = NeedsAttention if isinstance(error, NeedsAttention | OSError) else GradewellError
+        raise kind(f"On the worker {address}: {error}") from None
 
 
 @contextmanager
 def connect(judge: Judge, address: str, allow_plaintext: bool) -> Iterator[_ClusterPool]:
     if not allow_plaintext:
         _require_privacy(address)
-    name, bundle = f"gradewell-{secrets.token_hex(8)}", TopicBundle.of(judge)
+    name, bundle = f"gradewell-{secrets.token_hex(8)}", TopicBundle(judge)
     with _quiet(), _connect(address) as client:
         if not allow_plaintext:  # a scheduler that others can reach gives the topic to any worker that joins
             for member in (client.scheduler_info()["address"], *client.nthreads()):
@@ -181,8 +180,7 @@ def _one_line(error: BaseException) -> str:
 
 def _run(name: str, task: bytes) -> tuple[str, bytes] | None:
     worker: Any = distributed.get_worker()
-    reply = worker.plugins[name].run(task) if name in worker.plugins else None
-    return (worker.address, reply) if reply else None
+    return (worker.address, worker.plugins[name].run(task)) if name in worker.plugins else None
 
 
 class _Judges(distributed.WorkerPlugin):
@@ -193,29 +191,27 @@ class _Judges(distributed.WorkerPlugin):
 
     def setup(self, worker: distributed.Worker) -> None:
         keys = [getattr(worker.security, f"tls_{role}_key") for role in ("worker", "scheduler", "client")]
-        self._private = [Path(path).resolve() for path in (worker.local_directory, *filter(None, keys))]
+        private = [Path(path).resolve() for path in (worker.local_directory, *filter(None, keys))]
+        self._start = partial(launch, partial(self.bundle.unpack, private))
         self._idle: list[Worker] = []
         self._lock = threading.Lock()
         self._is_open = True
 
-    def run(self, task: bytes) -> bytes | None:
+    def run(self, task: bytes) -> bytes:
         with self._lock:
-            judge = (
-                self._idle.pop() if self._idle else Worker.launch(partial(self.bundle.unpack, self._private))
-            )
-        judge.give(task)
-        reply = judge.take()
+            judge = self._idle.pop() if self._idle else Worker(self._start)
+        reply = judge.run(task)
         with self._lock:
-            if reply and self._is_open:
+            if self._is_open:
                 self._idle.append(judge)
                 return reply
-        judge.stop()
+        judge.close()
         return reply
 
     async def teardown(self, worker: distributed.Worker) -> None:
         with self._lock:
             idle, self._idle, self._is_open = self._idle, [], False
-        await asyncio.gather(*(asyncio.to_thread(judge.stop) for judge in idle))
+        await asyncio.gather(*(asyncio.to_thread(judge.close) for judge in idle))
 
 
 class _Janitor(distributed.SchedulerPlugin):

@@ -17,19 +17,21 @@ from grader import i18n
 from grader.batch.classlists import ClassLists
 from grader.batch.folder import claim, outputs
 from grader.batch.judging import Judging
-from grader.batch.receiving import drop_all, enrolled, receive_all
 from grader.batch.repairing import search_all
 from grader.batch.summary import Summary
 from grader.course.topic import Course, Topic
-from grader.errors import GradewellError
+from grader.errors import GradewellError, nearest
+from grader.gradebook.attempts import ever_received
 from grader.gradebook.book import FILENAME, Gradebook
-from grader.gradebook.grading import unsearched
+from grader.gradebook.grading import remove, unsearched
 from grader.gradebook.records import Assignment, GradingSetup, Part
 from grader.intake.collect import collect
 from grader.intake.pulled import MANIFEST, PULLED, Pull, read_pull
-from grader.reports.publish import note_look, publish
+from grader.intake.submission import Person
+from grader.reports.publish import note_look, publish, report_path
 
 if TYPE_CHECKING:
+    from grader.batch.pool import Dispatcher
     from grader.judge.judge import Judge
 
 SEEDS = 2**53  # a JSON reader that has only floats keeps whole numbers up to this exact
@@ -80,10 +82,11 @@ def grade(
         edition = setup_for(lesson, book, earlier, seed, lang)
         private = [book.folder, *lists, *sources]
         judge = cache(partial(_judge, lesson, edition, private, trust_submissions, stack))
+        dispatcher = cache(lambda: _dispatcher(judge(), jobs, cluster, allow_plaintext, stack))
         assignment = assignment_for(lesson, edition, earlier, lambda: parts_of(judge()))
         wanted = [exercise.name for exercise in assignment.exercises]
         known = book.people()
-        judging = Judging(book, judge, jobs, cluster, stack, allow_plaintext=allow_plaintext)
+        judging = Judging(book, dispatcher)
         pulled = pull.attempts(book.folder) if pull else []
         with collect(
             sources,
@@ -94,21 +97,22 @@ def grade(
             known=known,
             pulled=pulled,
         ) as found:
-            people = enrolled(book, [*known, *found], dropped)
+            people = _enrolled(book, [*known, *found], dropped)
             class_lists = ClassLists(book, lesson.settings, people, roster, extensions, pull)
             if not cluster and not (earlier and earlier.edition == edition):
                 judge().prepare()  # where there is no isolation, refuse before any score is put out of date
             book.begin(assignment)
-            drop_all(book, dropped)
-            handed = [each for each in found if each.student not in dropped]
+            for student in dropped.intersection(book.students()):
+                report_path(book, book.standing(student)).unlink(missing_ok=True)
+                remove(book, student)
             with i18n.speaking(lesson.messages(edition.lang)):
-                receipts = receive_all(book, handed, judging.offer)
+                receipts = judging.receive([each for each in found if each.student not in dropped])
         class_lists.apply()
         note_look(book)
         graded = judging.finish(progress)
         if find_lines and unsearched(book):
             publish(book)
-            search_all(book, judging.dispatcher, search_progress)
+            search_all(book, dispatcher(), search_progress)
         stack.close()
         return Summary(book, receipts, graded, class_lists.notes)
 
@@ -132,6 +136,14 @@ def _check(seed: int | None, jobs: int | None) -> None:
         raise GradewellError(f"The number of jobs must be a whole number above 0, not {jobs!r}.")
 
 
+def _enrolled(book: Gradebook, people: Iterable[Person], dropped: set[str]) -> list[Person]:
+    """Who will be in the gradebook after this run, each as last described."""
+    latest = {person.student: person for person in people}
+    for name in sorted(dropped.difference(latest, ever_received(book))):
+        raise GradewellError(f"There is no student {name!r} to drop. {nearest(name, latest)}")
+    return [person for student, person in latest.items() if student not in dropped]
+
+
 def _judge(
     topic: Topic, edition: GradingSetup, private: list[Path], trusted: bool, stack: ExitStack
 ) -> "Judge":
@@ -142,6 +154,14 @@ def _judge(
     from grader.judge.judge import Judge
 
     return stack.enter_context(Judge(topic, edition.seed, edition.lang, trusted, private, sandbox=sandbox))
+
+
+def _dispatcher(
+    judge: "Judge", jobs: int | None, cluster: str | None, allow_plaintext: bool, stack: ExitStack
+) -> "Dispatcher":
+    from grader.batch.pool import Dispatcher, open_pool
+
+    return Dispatcher(judge, stack.enter_context(open_pool(judge, jobs, cluster, allow_plaintext)))
 
 
 def setup_for(

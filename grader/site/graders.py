@@ -13,17 +13,18 @@ from pathlib import Path
 from threading import Lock
 
 from grader.batch.batched import batched
+from grader.batch.judging import to_grade
+from grader.batch.run import parts_of
 from grader.course.topic import Topic
-from grader.errors import Unreadable
 from grader.gradebook import handins
-from grader.gradebook.attempts import current_attempt, work
+from grader.gradebook.attempts import current_attempt
 from grader.gradebook.book import Gradebook
 from grader.gradebook.grading import record, ungraded
 from grader.gradebook.handins import Upload
 from grader.gradebook.records import GradingSetup, Part
 from grader.results import Result
 from grader.site import judges
-from grader.site.lanes import Lane, LaneJob, Pace, Rush
+from grader.site.lanes import Ask, Lane, LaneJob, Pace, Rush
 
 _QUICK = Pace(seconds=0.1, nice=0, idle=3600)
 _MIDDLING = Pace(seconds=2.0, nice=7, idle=300)
@@ -51,7 +52,7 @@ class Graders:
         self._feedback = Lane(partial(self._make_judge, None, lang), paces, self._rush)
         self._final: Lane | None = None
         self._setup: GradingSetup | None = None  # what `_final` grades against
-        self._jobs: dict[JobKey, LaneJob] = {}  # until their results are in the gradebook
+        self._jobs: dict[JobKey, Future[Result]] = {}  # until their results are in the gradebook
         self._attempts: dict[str, int] = {}  # those that are being graded on the secret seed
         self._retries: dict[JobKey, tuple[float, float]] = {}  # when, and after what delay
         self._lock = Lock()  # for `_jobs`, which requests add to
@@ -72,7 +73,7 @@ class Graders:
             lane.close()
 
     def parts(self) -> tuple[Part, ...]:
-        self._feedback.put(job := LaneJob(""))
+        self._feedback.put(job := LaneJob("", lambda ask, _seconds: ask(parts_of), Future()))
         return tuple(job.done.result())
 
     def feedback(self, upload: Upload) -> Future[Result]:
@@ -81,7 +82,7 @@ class Graders:
             if (student, number) not in self._jobs:
                 self._rush.note_arrival()
                 self._put(self._feedback, student, number, upload.receipt.lang, upload.attempt)
-            return self._jobs[student, number].done
+            return self._jobs[student, number]
 
     def hand_out(self) -> None:
         """Queue all that the gradebook says is left to do. A student's feedback comes before their grade."""
@@ -102,8 +103,8 @@ class Graders:
     def keep_results(self) -> bool:
         """Put what is finished into the gradebook, and say whether there was any. Raises a job's failure."""
         with self._lock:
-            finished = {key: job.done for key, job in self._jobs.items() if job.done.done()}
-        results = {key: done.result() for key, done in finished.items() if not done.exception()}
+            finished = {key: job for key, job in self._jobs.items() if job.done()}
+        results = {key: job.result() for key, job in finished.items() if not job.exception()}
         for keys in batched(results, _BURST):
             with self._book() as book, book.db.transaction():
                 for student, number in keys:
@@ -134,18 +135,20 @@ class Graders:
         return key not in self._jobs and self._retries.get(key, (0, 0))[0] < time.monotonic()
 
     def _put(self, lane: Lane, student: str, number: int | None, lang: str, attempt: int | None) -> None:
-        self._jobs[student, number] = job = LaneJob(student, partial(self._task, student, lang, attempt))
+        job = LaneJob(student, partial(self._grade, student, lang, attempt), Future())
+        self._jobs[student, number] = job.done
         lane.put(job)
 
-    def _task(self, student: str, lang: str, attempt: int | None) -> judges.GradingTask:
+    def _grade(self, student: str, lang: str, attempt: int | None, ask: Ask, seconds: float | None) -> object:
         """With no `attempt`, the one that counts by the time that a worker is free."""
         with self._book() as book:
             if attempt is None:
                 attempt = self._attempts[student] = current_attempt(book, student)
-            try:
-                return judges.GradingTask(student, lang, work(book, student, attempt))
-            except Unreadable as cause:  # `grader grade` took it in, and could keep no file
-                return judges.GradingTask(student, lang, cause)
+            work = to_grade(book, student, attempt)
+        if isinstance(work, Result):
+            return work
+        grade = partial(judges.grade, work=work, lang=lang, seconds=seconds)
+        return ask(grade) or ask(partial(grade, is_hopeless=True))
 
     def _final_lane(self, setup: GradingSetup) -> Lane:
         """`grader grade --seed` can change the setup while the site runs."""

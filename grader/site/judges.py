@@ -6,29 +6,20 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 import psutil
 
-from grader.batch.pool import grade_one
-from grader.batch.run import SEEDS, parts_of
+from grader.batch.pool import DIED, grade_one
+from grader.batch.run import SEEDS
 from grader.course.topic import Topic
-from grader.errors import Unreadable
-from grader.gradebook.records import Part
 from grader.i18n import speaking
 from grader.intake.submission import Work
-from grader.judge.budget import Budget, OverBudget
+from grader.judge.budget import Budget
 from grader.judge.judge import Judge
-from grader.results import Result, Status
+from grader.results import Result
 from grader.site.hiding import for_student
 
 _KEPT_SEEDS = 6
-
-
-class GradingTask(NamedTuple):
-    student: str
-    lang: str
-    work: Work | Unreadable
 
 
 @dataclass(eq=False)
@@ -54,27 +45,17 @@ def make_judge(topic: Topic, private: Path, seed: int | None, lang: str, nice: i
     return judge
 
 
-def parts(judge: Judge, _nothing: None) -> tuple[Part, ...]:
-    return parts_of(judge)
+def grade(judge: Judge, work: Work, lang: str, seconds: float | None, is_hopeless: bool = False) -> Result:
+    """Raises OverBudget if the work needs more than `seconds` on top of twice the reference's time.
 
-
-def grade(judge: Judge, task: GradingTask, seconds: float | None, is_hopeless: bool) -> Result | None:
-    """None if the work needs more than `seconds` on top of twice the time that the reference takes.
-
-    Work that `is_hopeless` has been the death of other workers, and is not run.
+    Work that `is_hopeless` has been the death of other processes, and is not run.
     """
-    student, lang, work = task
-    if isinstance(work, Unreadable):
-        return Result(student, Status.UNREADABLE, judge.max_score, message=str(work))
-    judge = _on_fresh_seed(judge, student, lang) if judge.guarded else judge
+    judge = _on_fresh_seed(judge, work.student, lang) if judge.guarded else judge
     if is_hopeless:
-        result = judge.failed(work, "The grading process died or stuck over this file.")
+        result = judge.failed(work, DIED)
     else:
         usual = sum(grader.baseline.seconds for grader in judge.graders())
-        try:
-            result = grade_one(judge, work, Budget(seconds + 2 * usual) if seconds else None)
-        except OverBudget:
-            return None
+        result = grade_one(judge, work, Budget(seconds + 2 * usual) if seconds else None)
     if not judge.guarded:
         return result
     with speaking(judge.topic.messages(lang)):

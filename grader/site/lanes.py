@@ -1,23 +1,21 @@
 """Queues in front of worker processes. Work that is too slow for one lane starts again in a slower one."""
 
-import pickle
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from contextlib import suppress
-from dataclasses import dataclass, field
+from contextlib import closing, suppress
 from functools import partial
 from typing import Any, NamedTuple
 
-from grader.batch.pool import TRIES
-from grader.batch.worker import Worker
+from grader.batch.run import parts_of
+from grader.batch.worker import GLANCE, Worker, launch, result_of, task_of
 from grader.errors import GradewellError, NeedsAttention
+from grader.judge.budget import OverBudget
 from grader.judge.judge import Judge
-from grader.site import judges
 
-_GLANCE = 0.5  # seconds between looks at whether a lane has closed, or a rush is over
+Ask = Callable[..., Any]  # `ask(function, *arguments)` has a worker call it; None if that was given up
 
 
 class Pace(NamedTuple):
@@ -30,14 +28,10 @@ class Pace(NamedTuple):
     workers: int = 1
 
 
-@dataclass(eq=False)
-class LaneJob:
-    """With no `task`, a job asks what the topic's exercises are. A task is read only when its turn comes."""
-
+class LaneJob(NamedTuple):
     student: str
-    task: Callable[[], judges.GradingTask] | None = None
-    done: Future[Any] = field(default_factory=Future)
-    deaths: int = 0  # of workers, over this job
+    action: Callable[[Ask, float | None], Any]  # called when its turn comes, with the lane's budget
+    done: Future[Any]
 
 
 class Rush:
@@ -53,7 +47,7 @@ class Rush:
         """For at most two minutes, so that nothing waits for ever."""
         end = time.monotonic() + 120
         while time.monotonic() < min(self._arrivals[0] + 2.5, end):
-            time.sleep(_GLANCE)
+            time.sleep(GLANCE)
 
 
 class Lane:
@@ -65,7 +59,7 @@ class Lane:
     def __init__(self, make_judge: Callable[[int], Judge], paces: Sequence[Pace], rush: Rush) -> None:
         self._pace, *slower = paces
         self._slower = Lane(make_judge, slower, rush) if slower else None
-        self._make_judge, self._rush = partial(make_judge, self._pace.nice), rush
+        self._start, self._rush = partial(launch, partial(make_judge, self._pace.nice)), rush
         self._changed = threading.Condition()
         self._jobs: dict[str, deque[LaneJob]] = {}  # by student; the first may be running
         self._turns: deque[str] = deque()
@@ -112,49 +106,35 @@ class Lane:
                 del self._jobs[student]
 
     def _work(self) -> None:
-        worker = None
-        with suppress(GradewellError, OSError):  # the first job will meet the same fault, and can report it
-            self._wait_to_start()
-            worker = Worker.launch(self._make_judge)
-            self._ask(worker, LaneJob(""))  # this warms it up
-        while job := self._take():
-            try:
+        with closing(Worker(self._start)) as worker:
+
+            def ask(function: Callable[..., object], *arguments: object) -> Any:
+                return result_of(worker.run(task_of(function, *arguments), self._check_open))
+
+            with suppress(Exception):  # the first job will meet the same fault, and can report it
                 self._wait_to_start()
-                worker = worker or Worker.launch(self._make_judge)
-                if (reply := self._ask(worker, job)) is None:
-                    worker.stop()
-                    worker = None
-                self._settle(job, reply)
-            except Exception as error:  # whoever waits decides when to try again
-                job.done.set_exception(error)
-            finally:
+                ask(parts_of)  # this warms it up
+            while job := self._take():
+                self._do(job, ask)
                 self._end_turn(job.student)
-        if worker:
-            worker.stop()
+
+    def _do(self, job: LaneJob, ask: Ask) -> None:
+        try:
+            self._wait_to_start()
+            if (result := job.action(ask, self._pace.seconds)) is None:
+                raise GradewellError("The grading processes keep dying.")
+            job.done.set_result(result)
+        except OverBudget:
+            assert self._slower  # the slowest lane has no budget
+            self._slower.put(job)
+        except Exception as error:  # whoever waits decides when to try again
+            job.done.set_exception(error)
 
     def _wait_to_start(self) -> None:
         if self._pace.gives_way:
             self._rush.wait_out()
+        self._check_open()
+
+    def _check_open(self) -> None:
         if self._is_closed:
             raise NeedsAttention("The topic's files have just changed. Try again.")
-
-    def _ask(self, worker: Worker, job: LaneJob) -> bytes | None:
-        """None if the worker has died, or the lane has closed."""
-        grade = partial(judges.grade, seconds=self._pace.seconds, is_hopeless=job.deaths >= TRIES)
-        worker.give(pickle.dumps((grade, job.task()) if job.task else (judges.parts, None)))
-        while not worker.link.poll(_GLANCE):
-            if self._is_closed:
-                return None
-        return worker.take()
-
-    def _settle(self, job: LaneJob, reply: bytes | None) -> None:
-        job.deaths += reply is None
-        result = pickle.loads(reply) if reply else None
-        if isinstance(result, Exception):
-            raise result
-        if result is not None:
-            job.done.set_result(result)
-        elif job.deaths > TRIES:
-            raise GradewellError("The grading processes keep dying.")
-        else:
-            (self._slower if self._slower and reply else self).put(job)

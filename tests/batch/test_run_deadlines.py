@@ -96,7 +96,7 @@ def test_students_who_are_graded_while_others_are_stored_get_their_lateness_at_o
     names = [f"s{number:02}" for number in range(30)]
     write(course / "many", {f"{name}.ipynb": answers() for name in names} | {"s03.ipynb": b""})
     write(course, {"times.csv": "id,submitted\n" + "".join(f"{name},2031-03-05 09:00\n" for name in names)})
-    monkeypatch.setattr("grader.batch.receiving.receive", slowly)
+    monkeypatch.setattr("grader.batch.judging.receive", slowly)
     counts = []
     summary = grade(
         "averages", "many", "out", roster="times.csv", jobs=2, progress=lambda *both: counts.append(both)

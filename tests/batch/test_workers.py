@@ -10,6 +10,7 @@ from pooling import grade_all
 from support import grader, write
 from tiny import SOLUTION, answer, course, topic
 
+from grader.batch.pool import Dispatcher, open_pool
 from grader.course.topic import Course
 from grader.intake.submission import Work
 from grader.judge.judge import Judge
@@ -30,6 +31,19 @@ def test_killing_them_mid_run_changes_no_score(tmp_path, victims):
                     if ("grader.sandbox.server" in " ".join(process.cmdline())) == (victims == "servers"):
                         process.kill()
     assert scores == SCORES
+
+
+def test_workers_that_died_while_idle_cost_the_next_student_nothing(tmp_path):
+    before = set(psutil.Process().children())
+    with Judge(Course(course(tmp_path)).topic("tiny"), 1) as judge, open_pool(judge, 2) as pool:
+        dispatcher = Dispatcher(judge, pool)
+        assert len(list(dispatcher.results(WORKS[:2]))) == 2
+        started = set(psutil.Process().children()) - before
+        workers = [each for each in started if "grader.sandbox.server" not in " ".join(each.cmdline())]
+        assert len(workers) == 2
+        for each in workers:
+            each.kill()
+        assert [result.score for result in dispatcher.results(WORKS[:1])] == [10]
 
 
 def test_a_file_that_kills_every_worker_gets_no_score_and_the_rest_go_on(tmp_path):

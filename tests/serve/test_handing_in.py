@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import zipfile
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from hashlib import sha256
@@ -354,8 +354,19 @@ def test_a_backup_can_be_served_and_its_grades_pushed_to_an_lms(site, monkeypatc
                 assert lms.seats[5].grade is None
 
 
+def test_a_file_that_kills_every_worker_gets_no_score_and_the_site_goes_on(make_course):
+    folder = make_course()
+    fatal = "@pytest.mark.exercise('mean')\ndef test_fatal(student):\n    if student.mean([1]) == 7:\n"
+    with (folder / "solutions/averages/test_averages.py").open("a") as tests:
+        tests.write(f"\n{fatal}        __import__('os')._exit(1)\n")
+    with serving(folder) as site:
+        answer = site.hand_in("ann", answers(mean="7"))
+        assert (answer["score"], by_name(answer)["mean"]["verdict"]) == (None, "grader_error")
+        assert by_name(site.hand_in("bob", answers()))["mean"]["verdict"] == "passed"
+
+
 def test_whoever_waits_for_feedback_is_told_when_the_topic_changes():
     lane = Lane(print, [Pace(seconds=None, nice=0, idle=1)], Rush())
     lane.close()
-    lane.put(job := LaneJob("ann"))
+    lane.put(job := LaneJob("ann", print, Future()))
     assert wait([job.done], 60).done and "just changed" in str(job.done.exception())
