@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass, field
+from pathlib import Path
 
 from flask import current_app, g, request
 
@@ -14,12 +14,11 @@ from grader.review.queue import OpenAnswers
 from grader.review.view import MarkerView
 
 
-@dataclass
 class ServerState:
     """What the markers of one gradebook share."""
 
-    publisher: Publisher
-    open_answers: OpenAnswers = field(default_factory=OpenAnswers)
+    def __init__(self, folder: Path) -> None:
+        self.publisher, self.open_answers = Publisher(folder), OpenAnswers()
 
 
 def state() -> ServerState:

@@ -14,7 +14,6 @@ from grader.gradebook.book import Gradebook
 from grader.review.app import MAX_FORM, create_app
 from grader.review.context import ServerState
 from grader.review.guard import key_cookie, protect
-from grader.review.publisher import Publisher
 from grader.review.server import LOOPBACK, listening
 
 USUAL_PORT = 8470  # a browser keeps drafts by port, so a restart should come back on the same one
@@ -52,7 +51,7 @@ def serve(
 ) -> None:
     """Serve the gradebook at `path` until interrupted. `ready` gets the address once it can be opened."""
     with Gradebook(path) as book:
-        state, keys = ServerState(Publisher(book.folder)), Keys()
+        state, keys = ServerState(book.folder), Keys()
     app = create_app(lambda: state, MARKER=marker, ANONYMOUS=anonymous)
     protect(app, keys.admit)
     with listening(app, LOOPBACK, port, USUAL_PORT, MAX_FORM) as (server, address), closing(state.publisher):

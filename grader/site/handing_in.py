@@ -2,8 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from concurrent.futures import wait
-from dataclasses import replace
+from concurrent.futures import Future, wait
 from datetime import UTC, datetime
 from functools import partial
 
@@ -17,6 +16,7 @@ from grader.i18n import _
 from grader.intake.files import File
 from grader.intake.submission import Work
 from grader.intake.work import read_work
+from grader.results import Result
 from grader.site.access import RateLimit
 from grader.site.course import served
 from grader.text import printable
@@ -78,25 +78,18 @@ def find_upload(number: int) -> Upload:
     return found[0] if found else abort(404, _("You have no such attempt."))
 
 
-def with_feedback(upload: Upload, *, patiently: bool = False) -> Upload:
-    """It may still have none."""
-    if upload.feedback:
-        return upload
-    feedback = served().graders.feedback(upload)
-    if not wait([feedback], _BRIEFLY).done and patiently and _patient.acquire(blocking=False):
-        try:
-            wait([feedback], _LONG)
-        finally:
-            _patient.release()
-    is_ready = feedback.done() and not feedback.exception()
-    return replace(upload, feedback=feedback.result()) if is_ready else upload
-
-
-def standing_of(upload: Upload) -> Standing | None:
-    """The feedback as a report shows it. It has no marks."""
-    if upload.feedback is None:
+def feedback_on(upload: Upload, *, patiently: bool = False) -> Standing | None:
+    """As a report shows it, with no marks. None if it is still not ready after a wait."""
+    if not (feedback := upload.feedback or _wait_for(served().graders.feedback(upload), patiently)):
         return None
     late = served().lateness(g.member.student, upload.receipt.counts_from)
-    return replace(
-        Standing.of(upload.feedback), name=g.member.name, lateness=late, origin=upload.receipt.files[0].name
-    )
+    return Standing.of(feedback, name=g.member.name, lateness=late, origin=upload.receipt.files[0].name)
+
+
+def _wait_for(job: Future[Result], patiently: bool) -> Result | None:
+    if not wait([job], _BRIEFLY).done and patiently and _patient.acquire(blocking=False):
+        try:
+            wait([job], _LONG)
+        finally:
+            _patient.release()
+    return job.result() if job.done() and not job.exception() else None

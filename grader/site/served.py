@@ -3,11 +3,12 @@
 import math
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TypeVar
 
 from grader import i18n
 from grader.batch.classlists import GRANTED, ClassLists, late_policy
@@ -24,10 +25,11 @@ from grader.intake.pulled import PULLED
 from grader.intake.submission import Work
 from grader.reports.publish import note_look
 from grader.review.context import ServerState
-from grader.review.publisher import Publisher
 from grader.site.graders import Graders
 from grader.site.people import Member, People, as_roster
 from grader.term.totals import TopicScore, TopicStatus
+
+T = TypeVar("T")
 
 PUBLISHED = "marks published"  # a fact in the gradebook
 _OUR_ROSTER = "the site's roster.csv"
@@ -50,7 +52,7 @@ class ServedTopic:
         self._lock, self._starting = threading.RLock(), threading.Lock()
         self._open: Gradebook | None = None
         self._lists: ClassLists | None = None
-        self.marking = ServerState(Publisher(folder))
+        self.marking = ServerState(folder)
         self._seen: object = None  # what `_lists` was made from
         self._sheets_due = self._next_sheets = 0.0  # the second is the soonest that they may be written again
         self._use(topic, self._graders_for(topic))
@@ -94,6 +96,11 @@ class ServedTopic:
             assert self._open
             yield self._open
 
+    def read(self, query: Callable[[Gradebook], T]) -> T | None:
+        """None while there is no gradebook."""
+        with self._lock:
+            return query(self._open) if self._open else None
+
     def _find_book(self) -> None:
         if not self._open and (self.folder / FILENAME).is_file():
             book = Gradebook(self.folder)
@@ -132,10 +139,7 @@ class ServedTopic:
 
     @property
     def is_published(self) -> bool:
-        if not self.has_book:
-            return False
-        with self.book() as book:
-            return bool(book.recall(PUBLISHED, bool))
+        return bool(self.read(lambda book: book.recall(PUBLISHED, bool)))
 
     def lateness(self, student: str, at: datetime | None = None) -> Lateness | None:
         if self.policy and self._lists:
@@ -155,10 +159,7 @@ class ServedTopic:
         return self.is_published and not self._is_extended(student, datetime.now(UTC))
 
     def standing(self, student: str) -> Standing | None:
-        if not self.has_book:
-            return None
-        with self.book() as book:
-            return book.standing(student) if book.has(student) else None
+        return self.read(lambda book: book.standing(student) if book.has(student) else None)
 
     def missing_score(self, student: str) -> TopicScore:
         """For someone who has handed in nothing."""
@@ -167,10 +168,7 @@ class ServedTopic:
         return TopicScore(self.topic.name, TopicStatus.MISSING, 0.0, self._open.assignment.max_score)
 
     def uploads(self, student: str, number: int | None = None) -> list[Upload]:
-        if not self.has_book:
-            return []
-        with self.book() as book:
-            return handins.of(book, student, number)
+        return self.read(lambda book: handins.of(book, student, number)) or []
 
     # Changes
 

@@ -16,7 +16,6 @@ from grader.review.app import create_app
 from grader.review.context import ServerState
 from grader.review.guard import protect
 from grader.review.local import Keys
-from grader.review.publisher import Publisher
 
 expect.set_options(timeout=30_000)
 
@@ -66,7 +65,7 @@ def address():
     """Serves the same application from a thread, which starts at once but writes no sheets."""
 
     def serve(folder, marker="Ada", anonymous=False):
-        state, keys = ServerState(Publisher(folder)), Keys()
+        state, keys = ServerState(folder), Keys()
         state.publisher.close()
         app = create_app(lambda: state, MARKER=marker, ANONYMOUS=anonymous)
         protect(app, keys.admit)

@@ -11,7 +11,6 @@ from support import grader
 from grader.course.topic import Course
 from grader.gradebook.book import Gradebook
 from grader.review.anonymity import alias
-from grader.review.pages.obstacles import obstacle_key
 from grader.site.app import create_site
 from grader.site.course import Site
 from grader.site.served import Options
@@ -93,7 +92,7 @@ def site(make_course):
             "name": "ann.html",
         }
         server.values |= dict.fromkeys(["alias", "first", "second"], ann)
-        server.values |= {"token": server.tokens["cy"], "key": obstacle_key(cause)}
+        server.values |= {"token": server.tokens["cy"], "key": alias(server.assignment.secret, cause)}
         assert grader("invite", "graded", "--revoke", "cy", cwd=folder).returncode == 0
         yield server
 

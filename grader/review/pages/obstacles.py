@@ -1,7 +1,5 @@
 """Scoring at once all the exercises that one cause, such as a missing library, left without a score."""
 
-from hashlib import sha256
-
 from flask import Blueprint, abort, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
@@ -10,12 +8,6 @@ from grader.gradebook import marking
 from grader.review.context import typed, typed_points, view
 
 pages = Blueprint("obstacles", __name__, url_prefix="/obstacles")
-
-
-@pages.app_template_global()
-def obstacle_key(cause: str) -> str:
-    """Stands for a cause in an address, since a cause may quote a student's file."""
-    return sha256(cause.encode()).hexdigest()[:16]
 
 
 @pages.get("/<key>")
@@ -43,7 +35,8 @@ def settle(key: str) -> ResponseReturnValue:
 
 
 def _find(key: str) -> tuple[str, dict[str, list[str]]]:
+    """The address has the cause's alias, since a cause may quote a student's file."""
     for cause, stopped in marking.obstacles(view().book).items():
-        if obstacle_key(cause) == key:
+        if view().alias(cause) == key:
             return cause, stopped
     abort(404, "Everyone whom this cause stopped has a score by now.")

@@ -7,7 +7,7 @@ from grader.gradebook.database import encode
 from grader.gradebook.handins import Upload
 from grader.reports.sheets import as_data
 from grader.site.course import served
-from grader.site.handing_in import find_upload, standing_of, take_upload, with_feedback
+from grader.site.handing_in import feedback_on, find_upload, take_upload
 
 pages = Blueprint("api", __name__, url_prefix="/api/topics/<topic>/submissions")
 _FOR_STAFF = ("repair", "obstacle")
@@ -25,7 +25,7 @@ def attempt(number: int) -> Response:
 
 def _reply(upload: Upload) -> Response:
     """200 with the feedback. 202 means that the work is stored, and that `Location` will have it."""
-    standing, number = standing_of(with_feedback(upload, patiently=True)), upload.receipt.number
+    standing, number = feedback_on(upload, patiently=True), upload.receipt.number
     data = as_data(standing) if standing else {"student": g.member.student, "status": "queued"}
     data["exercises"] = [
         {key: value for key, value in each.items() if key not in _FOR_STAFF}

@@ -6,6 +6,7 @@ from flask import Blueprint, abort, g, redirect, render_template, request, url_f
 from flask.typing import ResponseReturnValue
 
 from grader.gradebook import regrades
+from grader.gradebook.book import Gradebook
 from grader.reports.classpage import render_class_page
 from grader.reports.overview import Overview
 from grader.review.context import typed, view
@@ -24,7 +25,7 @@ def home() -> ResponseReturnValue:
 
 @pages.get("/<topic>/")
 def topic() -> ResponseReturnValue:
-    asked = regrades.requests(view().book) if served().has_book else []
+    asked = served().read(regrades.requests) or []
     return render_template(
         "site/staff_topic.html",
         counts=_counts(served()),
@@ -87,7 +88,5 @@ def from_class_page(name: str) -> ResponseReturnValue:
 
 def _counts(topic: ServedTopic) -> tuple[int, int]:
     """Students who have handed in, and regrade requests that wait."""
-    if not topic.has_book:
-        return 0, 0
-    with topic.book() as book:
-        return len(book.students()), sum(not each.answer for each in regrades.requests(book))
+    students, asked = topic.read(Gradebook.students) or [], topic.read(regrades.requests) or []
+    return len(students), sum(not each.answer for each in asked)

@@ -17,7 +17,7 @@ from grader.i18n import _
 from grader.reports.student import report_fields
 from grader.review.context import typed
 from grader.site.course import served, site
-from grader.site.handing_in import find_upload, standing_of, take_upload, with_feedback
+from grader.site.handing_in import feedback_on, find_upload, take_upload
 from grader.site.invite import link
 from grader.site.people import Key
 from grader.site.served import ServedTopic
@@ -77,8 +77,8 @@ def hand_in() -> ResponseReturnValue:
 
 @pages.get("/topics/<topic>/attempts/<int:number>")
 def attempt(number: int) -> ResponseReturnValue:
-    upload = with_feedback(find_upload(number))
-    standing = standing_of(upload)
+    upload = find_upload(number)
+    standing = feedback_on(upload)
     fields = report_fields(standing, served().titles[g.lang]) if standing else {}
     return render_template("site/attempt.html", upload=upload, **fields)
 
