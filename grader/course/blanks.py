@@ -4,22 +4,12 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from grader.course import cuts
-from grader.course.code import parse_cell
 from grader.course.cuts import BLANK, Cut
-from grader.course.lesson import (
-    Definition,
-    Lesson,
-    LessonStatement,
-    comments_above,
-    definitions,
-    is_import,
-    uses,
-)
-from grader.course.markers import Region, outside, regions, where
-from grader.errors import TopicError
+from grader.course.lesson import Definition, Lesson, LessonStatement, definitions, is_import, parsed, uses
+from grader.course.markers import Region, fault, outside, regions
 from grader.loading.document import Cell
 from grader.loading.names import Function, names_in, span
 
@@ -46,25 +36,25 @@ class Blanks:
         self.removed: set[ast.stmt] = set()
         self._cuts: dict[int, list[Cut]] = defaultdict(list)
         self._gaps: list[_Gap] = []
-        for cell in lesson.cells:
-            for region in regions(lesson.topic.solution, cell) if cell.kind == "code" else ():
+        for cell in lesson.code_cells:
+            for region in regions(lesson.path, cell):
                 self._remove_region(cell, region)
         self._has_markers = bool(self.removed)
         unmarked = [name for name in sorted(graded) if not self._is_marked(name)]
         for name in unmarked:
             self._remove_exercise(name)
         self.helpers = self._helpers(unmarked)
-        self.removed.update(statement.node for statement in self.helpers)
+        for helper in self.helpers:
+            self.removed.add(helper.node)
+            self._cuts[helper.cell.number].append(cuts.cut_whole(helper.cell, helper.node))
         self._fill_gaps()
 
     def source(self, cell: Cell) -> str:
         """A code cell as students get it."""
         source = cuts.apply(cell, self._cuts[cell.number])
-        try:
-            parse_cell(self.lesson.topic.solution, replace(cell, source=source))
-        except TopicError:
-            place = where(self.lesson.topic.solution, cell, min(cut.first for cut in self._cuts[cell.number]))
-            raise TopicError(f"{place}: without its solution, this cell is not valid Python.") from None
+        if parsed(source) is None:
+            line = min(cut.first for cut in self._cuts[cell.number])
+            raise fault(self.lesson.path, cell, "without its solution, this cell is not valid Python.", line)
         return source
 
     def solution_of(self, names: Collection[str]) -> list[LessonStatement]:
@@ -102,10 +92,8 @@ class Blanks:
             self._cuts[cell.number].append(Cut(region.first, region.last, lines))
             return
         if len(scopes) != has_code or any(span(node)[1] > region.last for node in nodes):
-            place = where(self.lesson.topic.solution, cell, region.first)
-            raise TopicError(
-                f"{place}: the markers must enclose whole statements, all in one function or none."
-            )
+            problem = "the markers must enclose whole statements, all in one function or none."
+            raise fault(self.lesson.path, cell, problem, region.first)
         self.removed.update(nodes)
         scope = scopes.pop() if scopes else None
         if isinstance(scope, Function):
@@ -140,7 +128,7 @@ class Blanks:
         lesson = self.lesson
         behind_any = lesson.reached((s for s in lesson.statements if self.removed_in(s.node)), ())
         behind_unmarked = lesson.reached((s for name in unmarked for s in lesson.binding(name)), self.graded)
-        own_names = {name for statement in lesson.statements for name in statement.binds} - lesson.imported
+        own_names = lesson.defined - lesson.imported
 
         def is_suspect(s: LessonStatement) -> bool:
             if not s.binds or s.binds & self.graded or is_import(s.node) or self.removed_in(s.node):
@@ -154,30 +142,26 @@ class Blanks:
             used, text = self._used(suspects), self._text(suspects)
             shown = [s for s in suspects if s.binds & used or _is_mentioned(s, text)]
             if not shown:
-                break
+                return suspects
             suspects = [statement for statement in suspects if statement not in shown]
-        for statement in suspects:
-            self._cuts[statement.cell.number].append(self._cut_helper(statement))
-        return suspects
-
-    def _cut_helper(self, helper: LessonStatement) -> Cut:
-        first, last = span(helper.node)
-        if isinstance(helper.node, Function):
-            last = cuts.cut_body(helper.cell, helper.node).last
-        return Cut(comments_above(helper.cell, first), last)
 
     def _used(self, without: Collection[LessonStatement]) -> set[str]:
         shown = (statement for statement in self.lesson.statements if statement not in without)
-        return {*self._exported, *(name for s in shown for name in uses(s.node, self.removed))}
+        return {*self._exported, *(name for statement in shown for name in self._still_uses(statement))}
+
+    def _still_uses(self, statement: LessonStatement) -> frozenset[str]:
+        """The names that it reads once its removed parts are out."""
+        gone: dict[ast.AST, ast.AST] = dict.fromkeys(self.removed_in(statement.node), ast.Pass())
+        return statement.uses & uses(cuts.replaced(statement.node, gone)) if gone else statement.uses
 
     def _text(self, without: Collection[LessonStatement]) -> str:
         """The prose, docstrings and comments that students would read."""
         texts = []
         for cell in self.lesson.cells:
             if cell.kind != "code":
-                texts += outside(cell, regions(self.lesson.topic.solution, cell))
+                texts += outside(cell, regions(self.lesson.path, cell))
                 continue
-            gone = [self._cut_helper(statement) for statement in without if statement.cell is cell]
+            gone = [cuts.cut_whole(cell, statement.node) for statement in without if statement.cell is cell]
             gone += [Cut(gap.first, gap.last) for gap in self._gaps if gap.cell is cell]
             source = cuts.apply(cell, self._cuts[cell.number] + gone)
             texts += re.findall(r'#.*|"""[\s\S]*?"""', source)
@@ -208,7 +192,7 @@ class Blanks:
         read: set[str] = set()
         for s in reversed(self.lesson.statements):
             if (s.cell.number, s.node.lineno) > (gap.cell.number, gap.last) and s.node not in self.removed:
-                read = (read | uses(s.node, self.removed)) - names_in(s.node).binds
+                read = (read | self._still_uses(s)) - names_in(s.node).binds
         return read
 
 

@@ -1,8 +1,9 @@
-"""Edits to a cell's text. Whatever they do not touch stays as its author wrote it."""
+"""Edits to a cell's code. Whatever they do not touch stays as its author wrote it."""
 
 import ast
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 
 from grader.course.lesson import Definition, comments_above, definitions
@@ -31,6 +32,11 @@ def apply(cell: Cell, cuts: Iterable[Cut]) -> str:
                     break
                 lines[after] = []
     return "\n".join(line for group in lines for line in group).strip("\n")
+
+
+def replaced(tree: ast.AST, parts: Mapping[ast.AST, ast.AST]) -> ast.AST:
+    """A copy of the tree, with each key of `parts` replaced by its value."""
+    return deepcopy(tree, memo={id(old): new for old, new in parts.items()})
 
 
 def indent(cell: Cell, line: int) -> str:
@@ -71,6 +77,12 @@ def cut_body(cell: Cell, function: Function) -> Cut:
     return Cut(
         max(first, span(function.body[0])[1] + 1 if body != function.body else 1), last, unwritten(inner)
     )
+
+
+def cut_whole(cell: Cell, node: ast.stmt) -> Cut:
+    """A statement, with the comment on top of it and those that end a function's body."""
+    first, last = span(node)
+    return Cut(comments_above(cell, first), cut_body(cell, node).last if isinstance(node, Function) else last)
 
 
 def emptied(cell: Cell, definition: Definition) -> list[str]:

@@ -1,13 +1,17 @@
 """A solution as top-level statements, with the names that each one binds and uses."""
 
 import ast
+import re
+import warnings
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from grader.course.code import parse_cell
-from grader.course.markers import regions
+from grader.course.markers import fault, regions
+from grader.errors import TopicError
+from grader.loading import magics
 from grader.loading.document import Cell
 from grader.loading.names import Function, names_in, span
 
@@ -27,9 +31,10 @@ class LessonStatement:
 
 class Lesson:
     def __init__(self, topic: "Topic") -> None:
-        self.topic = topic
+        self.topic, self.path = topic, topic.solution
         self.cells = _cells(topic)
-        trees = [(cell, node) for cell in self.cells for node in parse_cell(topic.solution, cell).body]
+        self.code_cells = [cell for cell in self.cells if cell.kind == "code"]
+        trees = [(cell, node) for cell in self.code_cells for node in parse_cell(self.path, cell).body]
         self.imported = {name for _, node in trees if is_import(node) for name in names_in(node).binds}
         self.statements = []
         for cell, node in trees:
@@ -37,6 +42,7 @@ class Lesson:
             changed = set() if isinstance(node, Definition) else names.changes & names.inspects
             binds = names.binds | (changed - self.imported)
             self.statements.append(LessonStatement(cell, node, frozenset(binds), frozenset(uses(node))))
+        self.defined = {name for s in self.statements if not is_import(s.node) for name in s.binds}
 
     def binding(self, name: str) -> list[LessonStatement]:
         """The statements that make `name`. A demo that reuses a function's name is not one of them."""
@@ -53,6 +59,31 @@ class Lesson:
         return [statement for statement in self.statements if statement in found]
 
 
+def parse_cell(path: Path, cell: Cell) -> ast.Module:
+    """A tree whose line numbers are the cell's own. Prose has no statements. Invalid Python is an error."""
+    try:
+        try:
+            return _parse(cell.source if cell.kind == "code" else "")
+        except SyntaxError:
+            return _parse(magics.translate(cell.source))
+    except SyntaxError as error:
+        raise fault(path, cell, f"{error.msg}.", error.lineno or 1) from None
+
+
+def _parse(source: str) -> ast.Module:
+    with warnings.catch_warnings(action="ignore"):
+        compile(source, "solution", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+        return ast.parse(source)
+
+
+def parsed(code: str) -> ast.Module | None:
+    """None if a cell with this code is not valid Python."""
+    try:
+        return parse_cell(Path(), Cell("code", code, 1))
+    except TopicError:
+        return None
+
+
 def is_import(node: ast.AST) -> bool:
     return isinstance(node, ast.Import | ast.ImportFrom)
 
@@ -66,21 +97,15 @@ def definitions(node: ast.AST) -> Iterator[Definition]:
             yield from definitions(child)
 
 
-def uses(node: ast.AST, skip: Collection[ast.AST] = ()) -> set[str]:
-    """The global names that code reads, leaving out the parts in `skip`."""
+def defined_names(code: str) -> set[str]:
+    """The top-level functions and classes in code that need not be valid Python."""
+    return set(re.findall(r"(?m)^(?:def|class) +(\w+)", code))
+
+
+def uses(node: ast.AST) -> set[str]:
+    """The global names that code reads, at once or when one of its functions is called."""
     names = names_in(node)
-    found = names.reads | names.reads_later
-    return found & uses(_without(node, skip)) if skip else found
-
-
-def _without(node: Any, skip: Collection[ast.AST]) -> Any:
-    if isinstance(node, list):
-        return [_without(part, skip) for part in node]
-    if not isinstance(node, ast.AST):
-        return node
-    if node in skip:
-        return ast.Pass()
-    return type(node)(**{field: _without(value, skip) for field, value in ast.iter_fields(node)})
+    return names.reads | names.reads_later
 
 
 def comments_above(cell: Cell, line: int) -> int:

@@ -9,13 +9,13 @@ from grader.errors import TopicError, nearest
 from grader.loading.document import Cell
 
 # Any case and any number of hashes: a marker that is not recognised would leak what it encloses.
-_MARKER = re.compile(r"\s*#[#\s]*(BEGIN|END)[ _-]+(SOLUTION|RUBRIC)[\s#:.]*", re.IGNORECASE)
+_MARKER = re.compile(r"^\s*#[#\s]*(BEGIN|END)[ _-]+(SOLUTION|RUBRIC)[\s#:.]*$", re.IGNORECASE)
 _NEAR_MISS = re.compile(r"\s*###\s*((?:BEGIN|END) [A-Z ]+)|.*#\s*((?:BEGIN|END) (?:SOLUTION|RUBRIC))\s*")
 
 
 @dataclass(frozen=True)
 class Region:
-    kind: str  # "SOLUTION" or "RUBRIC"
+    kind: str  # such as "SOLUTION"
     first: int  # the cell's line that holds BEGIN, counted from 1
     last: int  # and the one that holds END
 
@@ -26,40 +26,49 @@ class Region:
         return cell.source.split("\n")[self.first : self.last - 1]
 
 
-def where(solution: Path, cell: Cell, line: int = 1) -> str:
+def where(path: Path, cell: Cell, line: int = 1) -> str:
     """A line of a cell, as an editor would find it."""
-    return (
-        f"{solution}:{cell.line + line - 1}" if cell.line else f"{solution}: cell {cell.number}, line {line}"
-    )
+    return f"{path}:{cell.line + line - 1}" if cell.line else f"{path}: cell {cell.number}, line {line}"
 
 
-def regions(solution: Path, cell: Cell) -> list[Region]:
-    """The cell's marked regions, in order. Markers that do not pair up are an error."""
+def fault(path: Path, cell: Cell, problem: str, line: int = 1) -> TopicError:
+    return TopicError(f"{where(path, cell, line)}: {problem}")
+
+
+def regions(path: Path, cell: Cell) -> list[Region]:
+    """The cell's solutions and rubrics, in order. A mistyped marker is an error."""
+    for line, text in enumerate(cell.source.split("\n"), 1):
+        if (miss := _NEAR_MISS.fullmatch(text)) and not _MARKER.search(text):
+            if miss[2]:
+                raise fault(path, cell, f"put {miss[2]} on a line of its own.", line)
+            known = [f"{edge} {word}" for edge in ("BEGIN", "END") for word in ("SOLUTION", "RUBRIC")]
+            problem = f"there is no marker {miss[1].strip()!r}. {nearest(miss[1], known)}"
+            raise fault(path, cell, problem, line)
+    found = find_regions(path, cell, _MARKER)
+    for region in found:
+        if region.kind == "RUBRIC" and cell.kind == "code":
+            problem = "a rubric belongs in the Markdown cell of its written answer."
+            raise fault(path, cell, problem, region.first)
+    return found
+
+
+def find_regions(path: Path, cell: Cell, marker: re.Pattern[str]) -> list[Region]:
+    """`marker` captures BEGIN or END, and then the kind. Markers that do not pair up are an error."""
     found: list[Region] = []
     kind, first = "", 0
-
-    def fault(line: int, message: str) -> TopicError:
-        return TopicError(f"{where(solution, cell, line)}: {message}")
-
     for line, text in enumerate(cell.source.split("\n"), 1):
-        if marker := _MARKER.fullmatch(text):
-            edge, word = marker[1].upper(), marker[2].upper()
+        if match := marker.search(text):
+            edge, word = match[1].upper(), match[2].upper()
             if edge == "BEGIN" and kind:
-                raise fault(line, f"BEGIN {word} comes before END {kind}: markers cannot be nested.")
+                problem = f"BEGIN {word} comes before END {kind}: markers cannot be nested."
+                raise fault(path, cell, problem, line)
             if edge == "END" and kind != word:
-                raise fault(line, f"END {word} has no BEGIN {word} before it in its cell.")
-            if word == "RUBRIC" and cell.kind == "code":
-                raise fault(line, "a rubric belongs in the Markdown cell of its written answer.")
+                raise fault(path, cell, f"END {word} has no BEGIN {word} before it in its cell.", line)
             if edge == "END":
                 found.append(Region(kind, first, line))
             kind, first = word if edge == "BEGIN" else "", line
-        elif miss := _NEAR_MISS.fullmatch(text):
-            if miss[2]:
-                raise fault(line, f"put {miss[2]} on a line of its own.")
-            known = [f"{edge} {word}" for edge in ("BEGIN", "END") for word in ("SOLUTION", "RUBRIC")]
-            raise fault(line, f"there is no marker {miss[1].strip()!r}. {nearest(miss[1], known)}")
     if kind:
-        raise fault(first, f"BEGIN {kind} has no END {kind} in its cell.")
+        raise fault(path, cell, f"BEGIN {kind} has no END {kind} in its cell.", first)
     return found
 
 

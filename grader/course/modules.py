@@ -3,15 +3,15 @@
 import io
 import re
 import tokenize
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from functools import cache
+from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from grader.course.blanks import Blanks
-from grader.course.code import parse_cell
-from grader.course.lesson import Lesson, is_import
+from grader.course.lesson import Lesson, defined_names, parsed
 from grader.errors import TopicError, Unreadable
 from grader.loading.document import Cell, Document, script_text
 from grader.loading.names import names_in
@@ -27,12 +27,10 @@ _RUN = re.compile(r"""(?m)^\s*%run\s+(?:-\w+\s+)*["']?(?:\./)?([\w/-]+)""")
 def imported_modules(code: str) -> set[str]:
     """The dotted names that code imports or `%run`s. A relative import keeps its leading dots."""
     found = {path.replace("/", ".") for path in _RUN.findall(code)}
-    with suppress(TopicError):  # code that is not Python imports nothing
-        found |= names_in(parse_cell(Path(), Cell("code", code, 1))).imports
-    return found
+    return found | names_in(tree).imports if (tree := parsed(code)) else found
 
 
-def find_modules(cells: Iterable[str], files: Mapping[str, bytes]) -> set[str]:
+def find_modules(cells: Iterable[str], files: Collection[str], read: Callable[[str], bytes]) -> set[str]:
     """Those of `files`, by relative path, that the cells' code imports, directly or through one another.
 
     As in Python, the notebook's folder is searched first, then those on `sys.path`. Code can add to that in
@@ -41,11 +39,11 @@ def find_modules(cells: Iterable[str], files: Mapping[str, bytes]) -> set[str]:
     folders = sorted({folder for path in files for folder in PurePosixPath(path).parents[:-1]})
     search_path, found = [PurePosixPath()], set[str]()
     waiting = [(PurePosixPath(), code) for code in cells]
-    read = ""
+    seen = ""
     for home, code in waiting:
-        read += f"{code}\n"
-        if re.search(r"\bsys\b", read):
-            search_path[1:] = (f for f in folders if re.search(rf"""["'/]{re.escape(f.name)}/?["']""", read))
+        seen += f"{code}\n"
+        if re.search(r"\bsys\b", seen):
+            search_path[1:] = (f for f in folders if re.search(rf"""["'/]{re.escape(f.name)}/?["']""", seen))
         for module in sorted(imported_modules(code)):
             dots = len(module) - len(module.lstrip("."))
             roots = [home, *home.parents][dots - 1 : dots] if dots else search_path
@@ -53,7 +51,7 @@ def find_modules(cells: Iterable[str], files: Mapping[str, bytes]) -> set[str]:
             for path in set(next(filter(None, loaded), ())) - found:
                 found.add(path)
                 with suppress(Unreadable):
-                    waiting.append((PurePosixPath(path).parent, script_text(files[path])))
+                    waiting.append((PurePosixPath(path).parent, script_text(read(path))))
     return found
 
 
@@ -71,21 +69,24 @@ def module_blanks(topic: "Topic", files: Mapping[str, bytes]) -> dict[str, Blank
         return {}
     lesson = Lesson(topic)
     blanks = Blanks(lesson, topic.marked_names)
-    stub = [blanks.source(cell) for cell in lesson.cells if cell.kind == "code"]
-    graded = topic.marked_names.difference(*(s.binds for s in lesson.statements if not is_import(s.node)))
+    stub = list(map(blanks.source, lesson.code_cells))
     prose = [cell.source for cell in lesson.cells if cell.kind != "code"]
+    graded = topic.marked_names - lesson.defined
 
-    found: dict[str, Blanks | None] = {}
-    texts: dict[str, bytes] = dict.fromkeys(files, b"")
+    @cache
+    def blanks_of(path: str) -> Blanks | None:
+        content = files[path]
+        if not _MARKER.search(content) and not graded & defined_names(content.decode(errors="replace")):
+            return None
+        others = [text.decode(errors="replace") for other, text in files.items() if other != path]
+        used = set(re.findall(r"\w+", "\n".join([*stub, *prose, *others])))
+        return Blanks(_as_lesson(topic, path, content), graded, used)
+
     always = {path for path in files if path.startswith("data/") or _MARKER.search(files[path])}
+    code = [*stub, *(f"import {path.removesuffix('.py').replace('/', '.')}" for path in sorted(always))]
     # A module's imports count only once its solutions are out: a solution's private helper stays private.
-    while new := (always | find_modules([*stub, *map(_import_of, sorted(always))], texts)) - found.keys():
-        for path in new:
-            others = [text.decode(errors="replace") for other, text in files.items() if other != path]
-            used = set(re.findall(r"\w+", "\n".join([*stub, *prose, *others])))
-            found[path] = _blanks(topic, path, files[path], graded, used)
-            texts[path] = without_solutions(files[path], found[path])
-    return dict(sorted(found.items()))
+    imported = find_modules(code, files, lambda path: without_solutions(files[path], blanks_of(path)))
+    return {path: blanks_of(path) for path in sorted(always | imported)}
 
 
 def without_solutions(content: bytes, blanks: Blanks | None) -> bytes:
@@ -95,18 +96,9 @@ def without_solutions(content: bytes, blanks: Blanks | None) -> bytes:
     return f"{blanks.source(blanks.lesson.cells[0])}\n".encode(encoding)
 
 
-def _import_of(path: str) -> str:
-    return f"import {path.removesuffix('.py').replace('/', '.')}"
-
-
-def _blanks(
-    topic: "Topic", path: str, content: bytes, graded: frozenset[str], used: set[str]
-) -> Blanks | None:
-    defined = {name.decode() for name in re.findall(rb"(?m)^(?:def|class) +(\w+)", content)}
-    if not _MARKER.search(content) and graded.isdisjoint(defined):
-        return None
+def _as_lesson(topic: "Topic", path: str, content: bytes) -> Lesson:
     try:
         document = Document((Cell("code", script_text(content), 1, 1),), is_script=False)
     except Unreadable as error:
         raise TopicError(f"{topic.folder / path}: {error}") from None
-    return Blanks(Lesson(replace(topic, solution=topic.folder / path, document=document)), graded, used)
+    return Lesson(replace(topic, solution=topic.folder / path, document=document))

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from textwrap import dedent
 
-from grader.course.markers import Region, outside, regions, where
-from grader.errors import TopicError
+from grader.course.markers import Region, fault, outside, regions
 from grader.loading.document import Cell
 
 _OPENING = re.compile(r"\s*\*\*\s*(?:written answer|manual check)\s*:", re.IGNORECASE)
@@ -41,7 +40,7 @@ def _rubric(solution: Path, cell: Cell, region: Region) -> list[RubricItem]:
         elif items and re.match(r"\s+[^-*\s]", text):
             items[-1] = RubricItem(items[-1].points, f"{items[-1].text} {text.strip()}")
         elif text.strip():
-            raise TopicError(f"{where(solution, cell, line)}: write a rubric line as '- 2: what earns them'.")
+            raise fault(solution, cell, "write a rubric line as '- 2: what earns them'.", line)
     return items
 
 
@@ -54,19 +53,15 @@ def read_question(solution: Path, cell: Cell) -> Question | None:
     if not openings and not rubrics:
         return None
     if len(openings) > 1:
-        raise TopicError(f"{where(solution, cell, openings[1])}: give each written answer a cell of its own.")
+        raise fault(solution, cell, "give each written answer a cell of its own.", openings[1])
     at = openings[0] if openings else rubrics[0].first
     if not (heading := _HEADING.fullmatch(lines[at - 1])):
-        raise TopicError(
-            f"{where(solution, cell, at)}: open a written answer with '**Written answer: name** (4 points)'."
-        )
+        raise fault(solution, cell, "open a written answer with '**Written answer: name** (4 points)'.", at)
     name, points = heading[1].strip(), float(heading[2])
     rubric = [item for region in rubrics for item in _rubric(solution, cell, region)]
     if rubrics and not math.isclose(total := sum(item.points for item in rubric), points):
-        raise TopicError(
-            f"{where(solution, cell, rubrics[0].first)}: "
-            f"the rubric adds up to {total:g}, but {name!r} is worth {points:g}."
-        )
+        problem = f"the rubric adds up to {total:g}, but {name!r} is worth {points:g}."
+        raise fault(solution, cell, problem, rubrics[0].first)
     prompt = [heading[3] if text == lines[at - 1] else text for text in outside(cell, marked)]
     answer = [text for region in marked if region.kind == "SOLUTION" for text in region.inside(cell)]
     model, written = dedent("\n".join(answer)).strip(), "written" in heading[0].partition(":")[0].lower()

@@ -51,7 +51,7 @@ class Settings:
 _TYPES = get_type_hints(Settings, include_extras=True)
 
 
-def _validated(key: str, value: Any) -> Any:
+def _validated(key: str, value: Any, timezone: str | None) -> Any:
     if key in _MOMENTS and isinstance(value, str) and ":" in value:
         with suppress(ValueError):
             value = datetime.fromisoformat(value)  # people leave out the seconds, which msgspec requires
@@ -61,7 +61,7 @@ def _validated(key: str, value: Any) -> Any:
         raise ValueError(f"must be {_TYPES[key].__metadata__[-1].description}.") from None
     if key == "timezone":
         _check_zone(valid)
-    return valid
+    return _in_zone(valid, timezone) if key in _MOMENTS and valid.tzinfo is None else valid
 
 
 def _check_zone(name: str) -> None:
@@ -100,16 +100,11 @@ def read_settings(path: Path) -> Settings:
         line = text.count("\n", 0, start.start()) + 1 if start else 1
         return TopicError(f"{path}:{line}: {message}")
 
-    for key in table:
+    for key in sorted(table, key=lambda key: key in _MOMENTS):  # the zone is checked before it is used
         if key not in _TYPES:
             raise fault(key, f"there is no setting {key!r}. {nearest(key, _TYPES)}")
         try:
-            table[key] = _validated(key, table[key])
-        except ValueError as error:
-            raise fault(key, f"{key} {error}") from None
-    for key in (key for key in _MOMENTS if key in table and table[key].tzinfo is None):
-        try:
-            table[key] = _in_zone(table[key], table.get("timezone"))
+            table[key] = _validated(key, table[key], table.get("timezone"))
         except ValueError as error:
             raise fault(key, f"{key} {error}") from None
     return Settings(**table)

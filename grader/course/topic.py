@@ -12,8 +12,8 @@ from pathlib import Path
 from grader import i18n
 from grader.course import modules, version
 from grader.course.blanks import Blanks
-from grader.course.code import parse_cell
-from grader.course.markers import where
+from grader.course.lesson import parse_cell
+from grader.course.markers import fault
 from grader.course.questions import Question, RubricItem, read_question
 from grader.course.settings import Settings, read_settings
 from grader.errors import GradewellError, TopicError, Unreadable, nearest
@@ -176,9 +176,7 @@ def _read_solution(folder: Path) -> tuple[Path, Document]:
 def _check_code(solution: Path, document: Document) -> None:
     for before, cell in pairwise(document.cells):
         if cell.line and cell.line == before.line:  # as prose, the code would reach the stub
-            raise TopicError(
-                f"{where(solution, cell)}: this Markdown cell runs into code. Put '# %%' between."
-            )
+            raise fault(solution, cell, "this Markdown cell runs into code. Put '# %%' between.")
     for cell in document.cells:
         parse_cell(solution, cell)
 
@@ -194,7 +192,7 @@ def _questions(solution: Path, document: Document) -> tuple[Question, ...]:
     for cell in document.cells:
         question = read_question(solution, cell)
         if question and found.setdefault(question.name.casefold(), question) is not question:
-            raise TopicError(f"{where(solution, cell)}: two written answers are named {question.name!r}.")
+            raise fault(solution, cell, f"two written answers are named {question.name!r}.")
     return tuple(found.values())
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from grader.course.lesson import Lesson, definitions, is_import
+from grader.course.lesson import Lesson, defined_names, definitions
 from grader.loading.document import Document
 from grader.loading.passages import SELF_CHECK
 from grader.loading.places import PLACE
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 _STAMP = re.compile(r"# Gradewell release ([0-9a-f]{8}) of ([^\n]{1,80})")
 _CHECK = re.compile(r"""(?m)^check\(["']([^"'\n]{1,80})["']\)""")
-_DEFINITION = re.compile(r"(?m)^(?:def|class) +(\w+)")
 _OLDER = "The notebook was made from another release of this assignment."
 
 
@@ -29,12 +28,11 @@ def version_of(topic: "Topic") -> str:
 
 def _outline(lesson: Lesson, marked: frozenset[str]) -> Iterator[str]:
     yield from (label for cell in lesson.cells for label in PLACE.findall(cell.source))
-    for statement in lesson.statements:
-        yield from () if is_import(statement.node) else statement.binds & marked
-        for definition in definitions(statement.node):
-            if not definition.name.startswith("_"):
-                parameters = ast.walk(getattr(definition, "args", ast.Pass()))
-                yield f"{definition.name}{[each.arg for each in parameters if isinstance(each, ast.arg)]}"
+    yield from lesson.defined & marked
+    for definition in (each for statement in lesson.statements for each in definitions(statement.node)):
+        if not definition.name.startswith("_"):
+            parameters = ast.walk(getattr(definition, "args", ast.Pass()))
+            yield f"{definition.name}{[each.arg for each in parameters if isinstance(each, ast.arg)]}"
 
 
 def stamp(topic: "Topic") -> str:
@@ -51,8 +49,8 @@ def other_release(topic: "Topic", document: Document) -> str:
         return _OLDER if topic.name in names else f"The notebook was made for another assignment, {names[0]}."
 
     # No stamp: the notebook is from Gradewell 0.1 or from another tool, or its student wrote it afresh.
-    defined = set(_DEFINITION.findall(code))
-    ours = {name for cell in topic.document.cells for name in _DEFINITION.findall(cell.source)}
+    defined = defined_names(code)
+    ours = {name for cell in topic.document.cells for name in defined_names(cell.source)}
     shared, foreign = defined & ours, defined - ours - topic.marked_names
     helpers = {word for line in code.split("\n") if line[:1].isspace() for word in re.findall(r"\w+", line)}
     if len(shared) < len(ours) / 2 and len(foreign) > max(len(shared), 1) and foreign - helpers:

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from grader.course.code import parse_cell
+from grader.course.lesson import parse_cell
 from grader.errors import TopicError
 from grader.loading.document import Cell
 

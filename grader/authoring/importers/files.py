@@ -33,7 +33,7 @@ class Files:
         code = [source for block in assignment.blocks for source in sources(block)]
         prose = [block.text for block in assignment.blocks if isinstance(block, Prose)]
         self.secret = set(filter(self._exists, assignment.secret_files))
-        modules = find_modules(code, known)
+        modules = find_modules(code, known, known.__getitem__)
         self.module_names = {part.removesuffix(".py") for path in modules for part in path.split("/")}
         text = "\n".join([*code, *prose, *(known[name].decode(errors="replace") for name in modules)])
 

@@ -19,8 +19,7 @@ import polib
 
 from grader.course import cuts
 from grader.course.blanks import Blanks
-from grader.course.code import parse_cell
-from grader.course.lesson import Definition
+from grader.course.lesson import Definition, parse_cell
 from grader.course.topic import Topic
 from grader.errors import TopicError
 from grader.i18n import _

@@ -11,7 +11,7 @@ import polib
 from grader import i18n
 from grader.authoring.release.labels import CONTEXT, docstrings, labels, locale_file
 from grader.course.blanks import Blanks
-from grader.course.code import parse_cell
+from grader.course.lesson import parse_cell
 from grader.course.markers import outside, regions
 from grader.course.questions import read_question
 from grader.course.topic import Topic
