@@ -7,20 +7,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from grader.course.lesson import parse_cell
-from grader.errors import TopicError
-from grader.loading.document import Cell
+from grader.course.lesson import parsed
 
 
 @dataclass(frozen=True, eq=False)
 class Prose:
     text: str
     images: Mapping[str, Any] = field(default_factory=dict)  # Jupyter calls each cell's own "image.png"
-
-
-def prose(cell: Cell, text: str | None = None) -> Prose:
-    """A cell's text, or a part of it, with the images pasted into the cell."""
-    return Prose(cell.source if text is None else text, cell.metadata["attachments"])
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +49,7 @@ class OldTest:
 
     @property
     def visible(self) -> list[ast.stmt]:
-        return statements(*(case.source for case in self.public))
+        return [node for case in self.public for node in statements(case.source)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,22 +113,19 @@ class OldAssignment:
 
 
 @cache
-def parsed(source: str) -> ast.Module | None:
-    """None if the cell is not valid Python."""
-    try:
-        return parse_cell(Path(), Cell("code", source, 1))
-    except TopicError:
-        return None
-
-
-def statements(*cells: str) -> list[ast.stmt]:
-    return [node for tree in map(parsed, cells) if tree for node in tree.body]
+def statements(code: str) -> list[ast.stmt]:
+    """None are found in code that is not valid Python."""
+    return tree.body if (tree := parsed(code)) else []
 
 
 def sources(block: Block) -> list[str]:
     if isinstance(block, OldTest):
         return [case.source for case in block.cases]
     return [block.source] if isinstance(block, Code) else []
+
+
+def statements_in(*blocks: Block) -> list[ast.stmt]:
+    return [node for block in blocks for source in sources(block) for node in statements(source)]
 
 
 def together(parts: Sequence[Prose]) -> Prose:

@@ -11,26 +11,24 @@ from typing import Any
 
 import jinja2
 
-from grader.authoring.importers.otter_tests import read_settings
+from grader.authoring.importers.cell import OldCell, read_yaml
 from grader.authoring.kernel import CellFailed, kernel
-from grader.course.markers import where
 from grader.errors import TopicError
-from grader.loading.document import Cell
 
 _LINE = re.compile(r"(?m)^[ \t]*#.*?(HASHED.*?)?AUTOTEST(.*)$")
 
 
-def has_autotests(cell: Cell) -> bool:
+def has_autotests(cell: OldCell) -> bool:
     return cell.kind == "code" and bool(_LINE.search(cell.source))
 
 
-def expand_autotests(path: Path, cells: Sequence[Cell]) -> Iterator[Cell]:
+def expand_autotests(path: Path, cells: Sequence[OldCell]) -> Iterator[OldCell]:
     """As in nbgrader, the notebook runs in its own folder, and gives the values that the tests expect."""
     folder = path.resolve().parent
     places = [each / "autotests.yml" for each in (folder, *folder.parents[1:2], Path.cwd())]
     if not (file := next(filter(Path.is_file, places), None)):
         raise TopicError(f"{path} has AUTOTEST lines. Put the course's autotests.yml beside it.")
-    kernels = read_settings(file, Cell("raw", "", 1, 1), file.read_text(encoding="utf-8-sig"))
+    kernels = read_yaml(str(file), file.read_text(encoding="utf-8-sig"))
     print("Running the notebook, for the values that its AUTOTEST lines expect...", file=sys.stderr)
     with kernel(folder) as run:
         for cell in cells:
@@ -42,15 +40,13 @@ def expand_autotests(path: Path, cells: Sequence[Cell]) -> Iterator[Cell]:
                     with suppress(CellFailed):
                         run(cell.source)
             except CellFailed as failure:
-                raise TopicError(
-                    f"{where(path, cell)}: the solution fails this AUTOTEST: {failure}"
-                ) from None
+                raise TopicError(f"{cell.place}: the solution fails this AUTOTEST: {failure}") from None
             except (KeyError, TypeError, AttributeError, jinja2.TemplateError) as error:
                 raise TopicError(f"{file}: a template is missing or malformed: {error}") from None
             yield cell
 
 
-def _expanded(cell: Cell, templates: dict[str, Any], run: Callable[[str], str]) -> Iterator[str]:
+def _expanded(cell: OldCell, templates: dict[str, Any], run: Callable[[str], str]) -> Iterator[str]:
     def render(template: str, **values: str) -> str:
         return str(jinja2.Template(template).render(values))
 

@@ -38,11 +38,6 @@ def shows(compute: "Callable[[], object]", expected: str) -> bool:
     return doctest.OutputChecker().check_output(plain(expected), plain(shown), 0)
 
 
-def doctest_passes(student: object, source: str, expected: str) -> bool:
-    """Whether code prints and shows what is expected. It leaves no names in the student's notebook."""
-    return shows(lambda: run_cell(student, source, keep_names=False), expected)
-
-
 def share(value: object, points: float) -> float:
     """In nbgrader, a test cell that ends in a number earns that many of its points."""
     import numbers

@@ -7,14 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from grader.authoring.importers.assignment import (
-    Block,
-    Code,
-    OldAssignment,
-    OldTest,
-    sources,
-    statements,
-)
+from grader.authoring.importers.assignment import Block, Code, OldAssignment, OldTest, statements_in
 from grader.authoring.importers.nose import STAND_IN
 from grader.course.lesson import Definition, is_import
 from grader.loading.names import Function, Names, names_in, package, span, walk
@@ -85,7 +78,7 @@ class NeedsFinder:
 
     def __init__(self, assignment: OldAssignment, modules: set[str]) -> None:
         by_block = {
-            block: [OldStatement(block, n, names_in(n), ast.unparse(n)) for n in statements(*sources(block))]
+            block: [OldStatement(block, n, names_in(n), ast.unparse(n)) for n in statements_in(block)]
             for block in assignment.blocks
         }
         self._modules, self._all = modules, [each for own in by_block.values() for each in own]

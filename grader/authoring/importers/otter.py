@@ -6,21 +6,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from grader.authoring.importers.assignment import (
-    Code,
-    Manual,
-    OldAssignment,
-    Prose,
-    fenced,
-    prose,
-    secret,
-    together,
-)
-from grader.authoring.importers.marked import Line, checked_points, joined, numbers_inside, split
-from grader.authoring.importers.otter_tests import read_settings, read_tests
-from grader.course.markers import where
+from grader.authoring.importers.assignment import Manual, OldAssignment, Prose, fenced, secret, together
+from grader.authoring.importers.cell import Line, OldCell, as_code, checked_points, joined, read_yaml
+from grader.authoring.importers.otter_tests import read_tests
 from grader.errors import TopicError
-from grader.loading.document import Cell
 
 _FENCE = re.compile(r"(?ms)^[ \t]*```otter[ \t]*\n(.*?)^[ \t]*```[ \t]*$")
 _BORDER = re.compile(r"#\s+(begin|end)\s+(question|prompt|solution|tests)", re.IGNORECASE)
@@ -32,15 +21,15 @@ _STARTER_CODE = re.compile(r"(?ms)^[^\n]*(?:\"{3}|'{3})\s*# BEGIN PROMPT *\n(.*?
 
 @dataclass
 class _Question:
-    cell: Cell
+    cell: OldCell
     settings: dict[str, Any]
-    tests: list[Cell] = field(default_factory=list)
+    tests: list[OldCell] = field(default_factory=list)
     template: list[Prose] = field(default_factory=list)
     written: list[Prose] = field(default_factory=list)
     code: list[str] = field(default_factory=list)
 
 
-def _unfenced(cells: Sequence[Cell]) -> Iterator[Cell]:
+def _unfenced(cells: Sequence[OldCell]) -> Iterator[OldCell]:
     """A fence tagged `otter` stands for a raw cell, in editors that have none."""
     for cell in cells:
         parts = _FENCE.split(cell.source) if cell.kind == "markdown" else [cell.source]
@@ -49,27 +38,27 @@ def _unfenced(cells: Sequence[Cell]) -> Iterator[Cell]:
                 yield replace(cell, kind="raw" if index % 2 else cell.kind, source=text.strip("\n"))
 
 
-def is_otter(cells: Sequence[Cell]) -> bool:
+def is_otter(cells: Sequence[OldCell]) -> bool:
     return any(cell.kind == "raw" and _BORDER.match(cell.source) for cell in _unfenced(cells))
 
 
-def read_otter(path: Path, cells: Sequence[Cell]) -> OldAssignment:
+def read_otter(path: Path, cells: Sequence[OldCell]) -> OldAssignment:
     reader = _MasterReader(OldAssignment(path, "Otter"))
     for cell in _unfenced(cells):
         reader.read(cell)
     if reader.question:
-        raise TopicError(f"{where(path, reader.question.cell)}: this question has no '# END QUESTION'.")
+        raise TopicError(f"{reader.question.cell.place}: this question has no '# END QUESTION'.")
     return reader.assignment
 
 
 class _MasterReader:
     def __init__(self, assignment: OldAssignment) -> None:
-        self.assignment, self.path = assignment, assignment.path
+        self.assignment = assignment
         self.settings: dict[str, Any] = {}
         self.question: _Question | None = None
         self.open: list[str] = []
 
-    def read(self, cell: Cell) -> None:
+    def read(self, cell: OldCell) -> None:
         block = self.open[-1] if self.open else ""
         if cell.kind == "raw" and _CONFIG.match(cell.source):
             self._configure(cell)
@@ -78,21 +67,21 @@ class _MasterReader:
         elif self.question and block == "TESTS":
             self.question.tests += [cell] * (cell.kind == "code")
         else:
-            lines = split(self.path, cell, "IGNORE", r"#\s*{}\s*IGNORE")
+            lines = cell.split(r"#\s*(BEGIN|END)\s*(IGNORE)")
             kept = (line for line in lines if not line.text.rstrip().endswith("# IGNORE"))
             cell = replace(cell, source=joined(kept, inside=False))
             if cell.kind == "code":
                 self._code(cell, block)
             elif self.question and block in ("PROMPT", "SOLUTION"):
-                (self.question.template if block == "PROMPT" else self.question.written).append(prose(cell))
+                (self.question.template if block == "PROMPT" else self.question.written).append(cell.prose())
             else:
-                self.assignment.blocks.append(prose(cell))
+                self.assignment.blocks.append(cell.prose())
 
-    def _configure(self, cell: Cell) -> None:
-        settings = read_settings(self.path, cell, cell.source)
+    def _configure(self, cell: OldCell) -> None:
+        settings = read_yaml(cell.place, cell.source)
         if shared := settings.get("config_file"):
-            text = (self.path.parent / str(shared)).read_text(encoding="utf-8-sig")
-            settings = read_settings(self.path, cell, text) | settings
+            text = (cell.path.parent / str(shared)).read_text(encoding="utf-8-sig")
+            settings = read_yaml(cell.place, text) | settings
         self.settings |= settings
         for key in ("files", "student_files", "autograder_files"):
             listed = settings.get(key) or []
@@ -107,43 +96,41 @@ class _MasterReader:
         if settings.get("plugins"):
             self.assignment.notes.append("Otter's plugins are not carried over.")
 
-    def _cross(self, cell: Cell, edge: str, block: str) -> None:
+    def _cross(self, cell: OldCell, edge: str, block: str) -> None:
         expected = [block] if edge == "END" else ["QUESTION"] * (block != "QUESTION")
         if self.open[-1:] != expected:
             inside = f"inside a {self.open[-1]} block" if self.open else "outside a question"
-            raise TopicError(f"{where(self.path, cell)}: '# {edge} {block}' cannot stand {inside}.")
+            raise TopicError(f"{cell.place}: '# {edge} {block}' cannot stand {inside}.")
         self.open = [*self.open, block] if edge == "BEGIN" else self.open[:-1]
         if block == "QUESTION" and self.question:
             self._finish(self.question)
             self.question = None
         elif block == "QUESTION":
-            self.question = _Question(cell, read_settings(self.path, cell, cell.source))
+            self.question = _Question(cell, read_yaml(cell.place, cell.source))
             if self.question.settings.get("name") in (None, ""):
-                raise TopicError(f"{where(self.path, cell)}: this question has no name.")
+                raise TopicError(f"{cell.place}: this question has no name.")
 
-    def _code(self, cell: Cell, block: str) -> None:
+    def _code(self, cell: OldCell, block: str) -> None:
         source = _STARTER_CODE.sub(lambda found: re.sub(r"(?m)^( *)(?=\S)", r"\1# ", found[1]), cell.source)
         match self.settings:
             case {"seed": {"variable": str(variable), "student_value": int(seed)}}:  # the other is secret
                 source = re.sub(rf"(?m)^([ \t]*{re.escape(variable)} *= *)[^=].*", rf"\g<1>{seed}", source)
         lines = []
-        for text, inside in split(self.path, replace(cell, source=source), "SOLUTION", r"#\s*{} SOLUTION"):
+        for text, inside in replace(cell, source=source).split(r"#\s*(BEGIN|END) (SOLUTION)"):
             tag = _SOLUTION_LINE.search(text)
             bare = re.sub(r"\s*# (BEGIN|END) PROMPT\s*$", "", _SOLUTION_LINE.sub("", text))
             lines.append(Line(bare, inside or bool(tag and tag[1] != "SEED")))
-        self.assignment.blocks.append(Code(joined(lines), numbers_inside(lines)))
+        self.assignment.blocks.append(as_code(lines))
         if self.question and block == "SOLUTION":
             self.question.code.append(joined(lines))
 
     def _finish(self, question: _Question) -> None:
-        name, assignment = str(question.settings["name"]), self.assignment
+        name, place, assignment = str(question.settings["name"]), question.cell.place, self.assignment
         style = self.settings.get("tests")
         are_doctests = not (isinstance(style, dict) and style.get("ok_format") is False)
-        tests = read_tests(self.path, question.cell, question.settings, question.tests, are_doctests)
+        tests = read_tests(place, question.settings, question.tests, are_doctests)
         if question.settings.get("manual"):
-            points = (
-                0 if tests else checked_points(self.path, question.cell, question.settings.get("points") or 0)
-            )
+            points = 0 if tests else checked_points(place, question.settings.get("points") or 0)
             model = together([*question.written, Prose(fenced(question.code))])
             if question.code:
                 assignment.blocks += [*question.template, Manual(name, points, model)]

@@ -3,17 +3,12 @@
 import ast
 import re
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from textwrap import dedent
 from typing import Any
 
-import yaml
-
 from grader.authoring.importers.assignment import OldCase, OldTest, statements
-from grader.authoring.importers.marked import checked_points
-from grader.course.markers import where
+from grader.authoring.importers.cell import OldCell, checked_points, read_yaml
 from grader.errors import TopicError
-from grader.loading.document import Cell
 
 _CONFIG = re.compile(
     r"[^\n]*#\s*BEGIN\s*TEST\s*CONFIG[^\n]*\n(.*?)^[^\n]*#\s*END\s*TEST\s*CONFIG[^\n]*\n?",
@@ -21,17 +16,6 @@ _CONFIG = re.compile(
 )
 _HIDDEN = re.compile(r"\s*#[^\n]*\bhidden\b[^\n]*\n?", re.IGNORECASE)
 _VISIBLE = re.compile(r"\s*#+\s*test[\s#]*\n", re.IGNORECASE)
-
-
-def read_settings(path: Path, cell: Cell, text: str) -> dict[str, Any]:
-    try:
-        settings = yaml.safe_load(text) or {}
-    except (yaml.YAMLError, RecursionError) as error:
-        cause = " ".join(str(error).split())
-        raise TopicError(f"{where(path, cell)}: this is not valid YAML: {cause}") from None
-    if not isinstance(settings, dict):
-        raise TopicError(f"{where(path, cell)}: write these settings as lines of 'key: value'.")
-    return settings
 
 
 def share(total: float | None, own: Sequence[float | None]) -> list[float]:
@@ -44,22 +28,23 @@ def share(total: float | None, own: Sequence[float | None]) -> list[float]:
 
 
 def read_tests(
-    path: Path, opening: Cell, question: Mapping[str, Any], cells: Sequence[Cell], are_doctests: bool
+    place: str, question: Mapping[str, Any], cells: Sequence[OldCell], are_doctests: bool
 ) -> list[OldTest]:
+    """`question` holds the settings that are written at `place`."""
     name, cases, hidden, own = str(question["name"]), [], [], []
     for cell in cells:
         config, comment = _CONFIG.match(cell.source), _HIDDEN.match(cell.source)
-        settings = read_settings(path, cell, config[1]) if config else {}
+        settings = read_yaml(cell.place, config[1]) if config else {}
         header = config or comment or _VISIBLE.match(cell.source)
         code = cell.source[header.end() if header else 0 :].strip("\n")
-        output, advice = cell.metadata["output"], str(settings.get("failure_message") or "")
+        output, advice = cell.output, str(settings.get("failure_message") or "")
         is_function = not are_doctests or (not output and _defines_and_calls(code))
         cases.append(OldCase(_body(code), None, advice) if is_function else OldCase(code, output, advice))
         hidden.append(bool(settings.get("hidden", comment)))
         own.append(settings.get("points"))
     if not cases:
         return []
-    points = _points(path, opening, question.get("points"), own)
+    points = _points(place, question.get("points"), own)
     if question.get("all_or_nothing"):
         public = tuple(case for case, is_hidden in zip(cases, hidden, strict=True) if not is_hidden)
         return [OldTest(name, name, sum(points), tuple(cases), public)]
@@ -91,17 +76,17 @@ def _body(source: str) -> str:
     return "\n".join([*lines[: function.end_lineno], "", f"{function.name}({arguments})"])
 
 
-def _points(path: Path, opening: Cell, total: Any, own: list[Any]) -> list[float]:
+def _points(place: str, total: Any, own: list[Any]) -> list[float]:
     def checked(value: object) -> float | None:
-        return None if value is None else checked_points(path, opening, value)
+        return None if value is None else checked_points(place, value)
 
     try:
         if isinstance(total, dict):
-            total = checked_points(path, opening, total.get("each", 1)) * len(own)
+            total = checked_points(place, total.get("each", 1)) * len(own)
         elif isinstance(total, list):
             if len(total) != len(own):
                 raise ValueError(f"it lists points for {len(total)} tests, but has {len(own)}")
             total, own = None, total
         return share(checked(total), list(map(checked, own)))
     except ValueError as error:
-        raise TopicError(f"{where(path, opening)}: this question's points do not add up: {error}.") from None
+        raise TopicError(f"{place}: this question's points do not add up: {error}.") from None

@@ -5,25 +5,25 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from grader.authoring.importers.assignment import secret
+from grader.authoring.importers.cell import OldCell
 from grader.authoring.importers.otter import IGNORED
-from grader.loading.document import Cell
 
 _SETTINGS = re.compile(r"(?ms)^[ \t]*```\s*BEGIN (QUESTION|ASSIGNMENT)[ \t]*\n(.*?)^[ \t]*```[ \t]*$")
 _TEST = re.compile(r'##?\s*(hidden\s*)?test|"""\s*#\s*BEGIN\s*TEST\s*CONFIG', re.IGNORECASE)
 _WRITTEN_SOLUTION = re.compile(r"(?im)^(<strong>|\*\*)solution:?(</strong>|\*\*)")
 
 
-def in_current_format(cells: Sequence[Cell]) -> Iterator[Cell]:
+def in_current_format(cells: Sequence[OldCell]) -> Iterator[OldCell]:
     """A question is its description, then one cell with the answer, then any tests."""
     waiting, has_questions = [cell for cell in cells if not IGNORED.match(cell.source)], False
 
-    def borders(cell: Cell, *texts: str) -> list[Cell]:
+    def borders(cell: OldCell, *texts: str) -> list[OldCell]:
         return [replace(cell, kind="raw", source=f"# {text}") for text in texts]
 
-    def is_test(cell: Cell) -> bool:
+    def is_test(cell: OldCell) -> bool:
         return cell.kind == "code" and bool(_TEST.match(cell.source))
 
-    def is_written(cell: Cell) -> bool:
+    def is_written(cell: OldCell) -> bool:
         return cell.kind == "markdown" and bool(_WRITTEN_SOLUTION.search(cell.source))
 
     while waiting:

@@ -7,6 +7,7 @@ from nbformat import NotebookNode, ValidationError
 
 from grader.authoring.importers.assignment import OldAssignment
 from grader.authoring.importers.autotests import expand_autotests, has_autotests
+from grader.authoring.importers.cell import OldCell
 from grader.authoring.importers.nbgrader import is_nbgrader, read_nbgrader
 from grader.authoring.importers.nose import without_nose
 from grader.authoring.importers.otter import is_otter, read_otter
@@ -19,7 +20,8 @@ from grader.loading.document import Cell, read_document
 def read_assignment(path: Path) -> OldAssignment:
     content = path.read_bytes()
     try:
-        cells = list(map(_with_saved, read_document(content, "notebook.ipynb").cells, saved_cells(content)))
+        pairs = zip(read_document(content, "notebook.ipynb").cells, saved_cells(content), strict=False)
+        cells = [_old_cell(path, cell, saved) for cell, saved in pairs]
     except Unreadable as error:
         raise GradewellError(f"{path}: {error}") from None
     except (ValueError, TypeError, AttributeError, ValidationError) as error:
@@ -33,13 +35,14 @@ def read_assignment(path: Path) -> OldAssignment:
             f"{path} has neither nbgrader's graded cells nor Otter's questions. "
             "Import the instructor's copy: nbgrader's source notebook, or Otter's master notebook."
         )
-    return read_nbgrader(
-        path, list(expand_autotests(path, cells)) if any(map(has_autotests, cells)) else cells
-    )
+    if any(map(has_autotests, cells)):
+        cells = list(expand_autotests(path, cells))
+    return read_nbgrader(path, cells)
 
 
-def _with_saved(cell: Cell, saved: NotebookNode) -> Cell:
-    """The cell, with its pasted images and the text of its output among its metadata."""
+def _old_cell(path: Path, cell: Cell, saved: NotebookNode) -> OldCell:
     texts = (out.get("text") or out.get("data", {}).get("text/plain", "") for out in saved.get("outputs", ()))
-    added = {"attachments": dict(saved.get("attachments", {})), "output": "".join(map("".join, texts))}
-    return replace(cell, metadata={**cell.metadata, **added})
+    images, output = dict(saved.get("attachments", {})), "".join(map("".join, texts))
+    return OldCell(
+        cell.kind, cell.source, cell.number, 0, cell.metadata, path=path, images=images, output=output
+    )

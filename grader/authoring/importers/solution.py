@@ -12,7 +12,7 @@ from grader.authoring.importers import assignment as old
 from grader.authoring.importers.assignment import Code, Manual, OldAssignment, OldTest, Prose, secret
 from grader.authoring.importers.needs import free_names
 from grader.authoring.notebooks import new_cell
-from grader.course.lesson import is_import
+from grader.course.lesson import is_import, parsed
 from grader.loading.names import names_in, package, span, walk
 from grader.loading.written import PLACEHOLDER
 
@@ -28,12 +28,11 @@ def solution_cells(assignment: OldAssignment, modules: set[str]) -> list[Noteboo
         match _question(block, taken) if isinstance(block, Manual) else block:
             case Prose(text, images):
                 cells.append(new_cell("markdown", text, images))
-            case Code(source) as code if tree := old.parsed(source):
+            case Code(source) as code if tree := parsed(source):
                 cells.append(new_cell("code", _marked(code, tree.body, otter_names)))
             case Code(source, solved):  # not valid Python, as in a lesson on syntax errors
-                cells.append(
-                    new_cell("markdown", secret(old.fenced([source])) if solved else old.fenced([source]))
-                )
+                text = old.fenced([source])
+                cells.append(new_cell("markdown", secret(text) if solved else text))
             case OldTest(exercise=name) as test:
                 place = "" if name in placed else f"# Tests for {name} run here."
                 placed.add(name)
@@ -48,10 +47,8 @@ def _question(item: Manual, taken: set[str]) -> Prose:
     if not item.points:
         return old.together([item.prompt, Prose(PLACEHOLDER), model] if is_written else [])
     kind, prompt = ("Written answer", item.prompt) if is_written else ("Manual check", _BY_A_PERSON)
-    name, points = (
-        old.unused(item.name.replace("*", "_"), taken),
-        f"{item.points:.6f}".rstrip("0").rstrip("."),
-    )
+    name = old.unused(item.name.replace("*", "_"), taken)
+    points = f"{item.points:.6f}".rstrip("0").rstrip(".")
     return old.together([Prose(f"**{kind}: {name}** ({points} point{'s' * (points != '1')})"), prompt, model])
 
 
@@ -59,7 +56,7 @@ def _left_for_lesson(assignment: OldAssignment, test: OldTest) -> str:
     """The visible statements of a test's cell that the lesson relies on, such as its imports."""
 
     def taken_by(blocks: list[old.Block]) -> set[str]:
-        return free_names(old.statements(*(block.source for block in blocks if isinstance(block, Code))))
+        return free_names(old.statements_in(*(block for block in blocks if isinstance(block, Code))))
 
     bound = {name for node in test.visible for name in names_in(node).binds}
     if not (test.is_cell and bound):
@@ -75,7 +72,7 @@ def _left_for_lesson(assignment: OldAssignment, test: OldTest) -> str:
 
 def _module_imports(test: OldTest, modules: set[str]) -> str:
     """A test's imports of the course's own modules. Students and the sandbox get what the lesson imports."""
-    imports = filter(is_import, walk(old.statements(*old.sources(test))))
+    imports = filter(is_import, walk(old.statements_in(test)))
     return "\n".join(ast.unparse(n) for n in imports if modules & set(map(package, names_in(n).imports)))
 
 

@@ -5,9 +5,9 @@ import inspect
 import json
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from fractions import Fraction
 from textwrap import indent
+from typing import NamedTuple
 
 from grader.authoring.importers import helpers
 from grader.authoring.importers.assignment import OldCase, OldTest, statements, unused
@@ -17,20 +17,17 @@ from grader.loading import magics
 from grader.loading.names import walk
 
 _MARGIN = "    "
-_HELPERS = (helpers.doctest_passes, helpers.run_cell, helpers.shows, helpers.share)
+_HELPERS = (helpers.run_cell, helpers.shows, helpers.share)
 _GIVES_NO_NUMBER = re.compile(r"(print|[\w.()]*assert\w*|ok_|eq_)\(|['\"]")
 _TITLE = re.compile(r"""\s*(?:#+|\"{3}|'{3})\s*([^\W\d].*? .*?)\s*(?:\"{3}|'{3}|$)""", re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class NewTest:
+class NewTest(NamedTuple):
     name: str
     old: OldTest
-    is_public_part: bool = False  # of a hidden test. It earns nothing.
-
-    @property
-    def cases(self) -> tuple[OldCase, ...]:
-        return self.old.public if self.is_public_part else self.old.cases
+    cases: tuple[OldCase, ...]
+    points: float
+    is_public_part: bool = False  # of a hidden test
 
 
 def new_tests(tests: Iterable[OldTest]) -> Iterator[NewTest]:
@@ -39,8 +36,8 @@ def new_tests(tests: Iterable[OldTest]) -> Iterator[NewTest]:
         stem = re.sub(r"[^0-9A-Za-z]+", "_", old.name).strip("_").removeprefix("test_")
         name = unused(f"test_{stem}", taken)
         if old.hidden and not all(is_import(node) or _is_text(node) for node in old.visible):
-            yield NewTest(unused(f"{name}_public", taken), old, is_public_part=True)
-        yield NewTest(name, old)
+            yield NewTest(unused(f"{name}_public", taken), old, old.public, 0, is_public_part=True)
+        yield NewTest(name, old, old.cases, old.points)
 
 
 def write_tests(tool: str, needs: Mapping[OldTest, Needs], inside: Collection[OldTest]) -> str:
@@ -54,21 +51,35 @@ def write_tests(tool: str, needs: Mapping[OldTest, Needs], inside: Collection[Ol
 
 
 def _function(test: NewTest, needs: Needs, is_inside: bool) -> str:
-    old, points = test.old, 0 if test.is_public_part else test.old.points
-    options = f"points={_number(points)}, mutates=True" + (f", uses={needs.answers}" if needs.answers else "")
+    old, uses = test.old, f", uses={needs.answers}" if needs.answers else ""
+    options = f"points={_number(test.points)}, mutates=True{uses}"
     marks = [f"exercise({json.dumps(old.exercise, ensure_ascii=False)}, {options})"]
     marks += ["hidden" if old.hidden and not test.is_public_part else "public", *["inside"] * is_inside]
 
     opening = _TITLE.match(old.public[0].source) if len(old.public) == len(old.cases) == 1 else None
     title = (opening[1] if opening else old.name) + " (public part)" * test.is_public_part
-    credit = points if old.is_cell else 0  # only nbgrader takes a cell's last value for a score
-    cases = [
-        _inside(case, needs, credit, old.is_cell) if is_inside else _outside(case, needs, credit)
-        for case in test.cases
-    ]
+    cases = [_case(case, test, needs, is_inside) for case in test.cases]
     body = "\n".join(['"""' + title.replace("\\", "\\\\").replace('"', '\\"') + '"""', *cases])
     decorators = "".join(f"@pytest.mark.{mark}\n" for mark in marks)
     return f"{decorators}def {test.name}(student):\n{indent(body, _MARGIN)}"
+
+
+def _case(case: OldCase, test: NewTest, needs: Needs, is_inside: bool) -> str:
+    """The old code. If its last value is compared with a saved output, or is a score, that is written out."""
+    source, before = _with_setup(case, needs), []
+    if is_inside:
+        code = value = _run_as_cell(source, keep_names=test.old.is_cell)
+    else:
+        code = _asking_student(source, needs.asked)
+        if not (last := _last_expression(code)) or last.col_offset:
+            return code
+        before, value = code.split("\n")[: last.lineno - 1], ast.unparse(last.value)
+    if case.output is not None:
+        advice = case.advice or f"This should show {case.output.strip() or 'nothing'}."
+        return "\n".join([*before, f"assert shows(lambda: {value}, {case.output.rstrip()!r}), {advice!r}"])
+    if test.old.is_cell and test.points and _may_give_number(source):  # only nbgrader takes it for a score
+        return "\n".join([*before, f"award(share({value}, {_number(test.points)}))"])
+    return code
 
 
 def _with_setup(case: OldCase, needs: Needs) -> str:
@@ -82,35 +93,18 @@ def _with_setup(case: OldCase, needs: Needs) -> str:
     return "\n".join([*setup, code.strip("\n")]).rstrip()
 
 
-def _inside(case: OldCase, needs: Needs, points: float, is_cell: bool) -> str:
-    """The old code as it stands, in a string."""
-    source = _with_setup(case, needs)
+def _run_as_cell(source: str, keep_names: bool) -> str:
+    """A call that runs the old code as it stands, from a string."""
     code = magics.translate(source) if re.search(r"(?m)^\s*(\w+ *= *)?[%!]", source) else source
     prefix = "r" * ("\\" in code)
     if "'''" in code:
         prefix, code = "", code.replace("\\", "\\\\").replace("'''", "\\'\\'\\'")
     quoted = f"{prefix}'''\n{indent(code, _MARGIN)}\n'''"
-    if case.output is not None:
-        return f"assert doctest_passes(student, {quoted}, {case.output.rstrip()!r}), {_advice(case)!r}"
-    call = f"run_cell(student, {quoted}{', keep_names=False' * (not is_cell)})"
-    return f"award(share({call}, {_number(points)}))" if points and _may_give_number(source) else call
-
-
-def _outside(case: OldCase, needs: Needs, points: float) -> str:
-    """The old code, with `student.` before the notebook's names."""
-    source = _asking_student(_with_setup(case, needs), needs.asked)
-    if (last := _last_expression(source)) and not last.col_offset:
-        before, value = source.split("\n")[: last.lineno - 1], ast.unparse(last.value)
-        if case.output is not None:
-            claim = f"shows(lambda: ({value}), {case.output.rstrip()!r})"
-            return "\n".join([*before, ast.unparse(ast.parse(f"assert {claim}, {_advice(case)!r}"))])
-        if points and _may_give_number(source):
-            return "\n".join([*before, f"award(share({value}, {_number(points)}))"])
-    return source
+    return f"run_cell(student, {quoted}{'' if keep_names else ', keep_names=False'})"
 
 
 def _asking_student(source: str, asked: Collection[str]) -> str:
-    """Keeps the author's comments and layout, unless they would not survive indenting."""
+    """With `student.` before the notebook's names. Comments and layout stay, if they survive indenting."""
     tree, lines = ast.parse(source), [line.encode() for line in source.split("\n")]
     names = [node for node in walk([tree]) if isinstance(node, ast.Name) and node.id in asked]
     for name in sorted(names, key=lambda name: name.col_offset, reverse=True):
@@ -130,10 +124,6 @@ def _last_expression(source: str) -> ast.Expr | None:
 def _may_give_number(source: str) -> bool:
     last = _last_expression(source)
     return last is not None and not (source.endswith(";") or _GIVES_NO_NUMBER.match(ast.unparse(last)))
-
-
-def _advice(case: OldCase) -> str:
-    return case.advice or f"This should show {(case.output or '').strip() or 'nothing'}."
 
 
 def _is_text(node: ast.stmt) -> bool:
