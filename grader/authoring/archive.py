@@ -1,15 +1,22 @@
-"""Sets of files, as a dict from relative path to bytes: read from a folder, written to one, or zipped."""
+"""Files as bytes, and sets of them by relative path: read, filled in from a template, written or zipped."""
 
 import io
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from grader.course.topic import files_in
+from grader.course.topic import Course, files_in
+from grader.reports.templating import environment
 
 
 def read_files(folder: Path, under: str = "") -> dict[str, bytes]:
     return {under + path.relative_to(folder).as_posix(): path.read_bytes() for path in files_in(folder)}
+
+
+def render(course: Course, template: str, /, **fields: object) -> bytes:
+    """A file that is not HTML, from the course's own template or else from ours."""
+    plain = environment(course.templates).overlay(autoescape=False, keep_trailing_newline=True)
+    return plain.get_template(f"{template}.jinja").render(fields).encode(errors="surrogateescape")
 
 
 def write_files(folder: Path, files: Mapping[str, bytes]) -> None:

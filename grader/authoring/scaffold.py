@@ -6,13 +6,12 @@ from importlib.metadata import distribution
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from grader.authoring.archive import write_files
+from grader.authoring.archive import render, write_files
 from grader.authoring.notebooks import as_notebook, new_cell
 from grader.authoring.release.publish import release
 from grader.course.topic import Course, Topic
 from grader.errors import GradewellError
 from grader.loading.document import read_document
-from grader.reports.templating import environment
 
 STARTER = "standard_scores"
 _COURSE_FILES = {
@@ -22,11 +21,6 @@ _COURSE_FILES = {
     "verify.yml": ".github/workflows/verify.yml",
 }
 _TOPIC_FILES = ("solution.py", "test.py", "mistakes.py", "alternatives.py", "pictures.py", "topic.toml")
-
-
-def _render(course: Course, template: str, /, **fields: str) -> bytes:
-    plain = environment(course.templates).overlay(autoescape=False, keep_trailing_newline=True)
-    return plain.get_template(f"starter/{template}.jinja").render(fields).encode(errors="surrogateescape")
 
 
 def _public_source() -> str:
@@ -44,10 +38,10 @@ def init_course(folder: Path, notebook: bool = False) -> Topic:
         raise GradewellError(f"{folder} is a course already. Add a topic with 'grader new TOPIC'.")
     (folder / "solutions").mkdir(parents=True, exist_ok=True)
     course = Course(folder)
+    fields = {"course": course.root.name, "source": _public_source()}
     for template, name in _COURSE_FILES.items():
         if not (course.root / name).exists():
-            text = _render(course, f"course/{template}", course=course.root.name, source=_public_source())
-            write_files(course.root, {name: text})
+            write_files(course.root, {name: render(course, f"starter/course/{template}", **fields)})
     return new_topic(course, STARTER, notebook)
 
 
@@ -63,7 +57,7 @@ def new_topic(course: Course, name: str, notebook: bool = False) -> Topic:
     """A worked example to write over, released so that it passes `grader verify` as it stands."""
     check_free(course.root, name)
     title = re.sub(r"[_-]+", " ", name[0].upper() + name[1:]).strip()
-    files = {file: _render(course, f"topic/{file}", title=title) for file in _TOPIC_FILES}
+    files = {file: render(course, f"starter/topic/{file}", title=title) for file in _TOPIC_FILES}
     files[f"test_{name.replace('-', '_')}.py"] = files.pop("test.py")
     if notebook:
         script = read_document(files.pop("solution.py"), "solution.py")

@@ -3,16 +3,14 @@
 A command imports what it needs when it runs, so that none waits for the libraries of another.
 """
 
-import argparse
 import gc
 import io
 import os
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
 
 from grader.cli import grading, records, serving, writing  # noqa: F401  (they declare the commands)
-from grader.cli.options import COMMANDS, Args, Run
+from grader.cli.options import COMMANDS, PARSER, Args, Run
 from grader.errors import GradewellError, nearest
 from grader.text import printable
 
@@ -20,22 +18,11 @@ from grader.text import printable
 sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
-class Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise GradewellError(f"{message} (see '{self.prog} --help')")
-
-
 def parse(argv: Sequence[str]) -> tuple[Run, Args]:
     if argv and argv[0] not in (*COMMANDS, "-h", "--help"):
         raise GradewellError(f"There is no command {argv[0]!r}. {nearest(argv[0], COMMANDS)}")
-    parser = Parser("grader", description="Grade Python notebooks, and write the courses they come from.")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, (_run, job, options, texts) in COMMANDS.items():
-        own = commands.add_parser(name, help=job, description=f"{job[0].upper()}{job[1:]}.", **texts)
-        for option in options:
-            option.add_to(own)
-    args = parser.parse_args(argv or ["--help"])
-    return COMMANDS[argv[0]].run, args
+    args = PARSER.parse_args(argv or ["--help"])
+    return COMMANDS[argv[0]], args
 
 
 def _complain(message: str) -> None:

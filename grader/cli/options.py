@@ -4,12 +4,22 @@ import argparse
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NoReturn
 
 from grader.errors import GradewellError
 
 Args = argparse.Namespace
 Run = Callable[[Args], int]  # gives the exit status
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise GradewellError(f"{message} (see '{self.prog} --help')")
+
+
+PARSER = _Parser("grader", description="Grade Python notebooks, and write the courses they come from.")
+_SUBPARSERS = PARSER.add_subparsers(title="commands", metavar="COMMAND", required=True)
+COMMANDS: dict[str, Run] = {}
 
 
 class Option:
@@ -19,29 +29,14 @@ class Option:
         self.name = name
         self.settings: dict[str, Any] = {"help": help, **settings} | ({"metavar": metavar} if metavar else {})
 
-    def add_to(self, parser: argparse.ArgumentParser) -> None:
-        action = parser.add_argument(self.name, **self.settings)
+
+def command(name: str, job: str, *options: Option, **texts: Any) -> Callable[[Run], Run]:
+    """Make a function the command `grader NAME`. `texts` are argparse's `usage` and `epilog`."""
+    parser = _SUBPARSERS.add_parser(name, help=job, description=f"{job[0].upper()}{job[1:]}.", **texts)
+    for option in options:
+        action = parser.add_argument(option.name, **option.settings)
         action.required = action.required and action.default is None
-
-
-class Command(NamedTuple):
-    run: Run
-    job: str
-    options: tuple[Option, ...]
-    texts: dict[str, Any]  # argparse's `usage` and `epilog`
-
-
-COMMANDS: dict[str, Command] = {}
-
-
-def command(name: str, job: str, *options: Option, **texts: str) -> Callable[[Run], Run]:
-    """Make a function the command `grader NAME`."""
-
-    def declare(run: Run) -> Run:
-        COMMANDS[name] = Command(run, job, options, texts)
-        return run
-
-    return declare
+    return lambda run: COMMANDS.setdefault(name, run)
 
 
 def flag(name: str, help: str) -> Option:

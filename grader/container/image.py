@@ -9,13 +9,11 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from grader.authoring.archive import write_files
-from grader.authoring.gradescope.bundle import requirements_of
-from grader.authoring.gradescope.wheel import own_wheel
+from grader.authoring.archive import render, write_files
+from grader.authoring.installing import own_wheel, requirements_of
 from grader.container import MOUNTS
 from grader.course.topic import Course
 from grader.errors import GradewellError, NeedsAttention, TopicError
-from grader.reports.templating import environment
 
 
 def find_engine() -> str:
@@ -38,12 +36,10 @@ def recipe(course: Course) -> dict[str, bytes]:
     listed = [path.read_text("utf-8-sig", "replace") for path in course.root.glob("requirements.txt")]
     wheel, packed = own_wheel()
     python = f"docker.io/library/python:{sys.version_info.major}.{sys.version_info.minor}-slim"
-    templates = environment(course.templates).overlay(autoescape=False)
-    steps = templates.get_template("container/Containerfile.jinja").render(
-        base=os.environ.get("GRADEWELL_BASE_IMAGE") or python, wheel=wheel, mounts=MOUNTS
-    )
+    base = os.environ.get("GRADEWELL_BASE_IMAGE") or python
+    steps = render(course, "container/Containerfile", base=base, wheel=wheel, mounts=MOUNTS)
     libraries = "\n".join([*requirements_of(*topics), *listed])
-    return {"Dockerfile": steps.encode(), "requirements.txt": libraries.encode(), wheel: packed}
+    return {"Dockerfile": steps, "requirements.txt": libraries.encode(), wheel: packed}
 
 
 def build(engine: str, course: Course) -> str:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from grader.course import cuts
 from grader.course.cuts import BLANK, Cut
 from grader.course.lesson import Definition, Lesson, LessonStatement, definitions, is_import, parsed, uses
-from grader.course.markers import Region, fault, outside, regions
+from grader.course.markers import Region, fault, regions
 from grader.loading.document import Cell
 from grader.loading.names import Function, names_in, span
 
@@ -156,11 +156,8 @@ class Blanks:
 
     def _text(self, without: Collection[LessonStatement]) -> str:
         """The prose, docstrings and comments that students would read."""
-        texts = []
-        for cell in self.lesson.cells:
-            if cell.kind != "code":
-                texts += outside(cell, regions(self.lesson.path, cell))
-                continue
+        texts = [self.lesson.prose(cell) for cell in self.lesson.cells if cell.kind != "code"]
+        for cell in self.lesson.code_cells:
             gone = [cuts.cut_whole(cell, statement.node) for statement in without if statement.cell is cell]
             gone += [Cut(gap.first, gap.last) for gap in self._gaps if gap.cell is cell]
             source = cuts.apply(cell, self._cuts[cell.number] + gone)

@@ -9,7 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from grader.course.markers import fault, regions
+from grader.course.markers import fault, outside, regions
 from grader.errors import TopicError
 from grader.loading import magics
 from grader.loading.document import Cell
@@ -43,6 +43,10 @@ class Lesson:
             binds = names.binds | (changed - self.imported)
             self.statements.append(LessonStatement(cell, node, frozenset(binds), frozenset(uses(node))))
         self.defined = {name for s in self.statements if not is_import(s.node) for name in s.binds}
+
+    def prose(self, cell: Cell) -> str:
+        """A text cell, without its solutions."""
+        return "\n".join(outside(self.path, cell)).strip("\n")
 
     def binding(self, name: str) -> list[LessonStatement]:
         """The statements that make `name`. A demo that reuses a function's name is not one of them."""

@@ -1,7 +1,6 @@
 """The `### BEGIN SOLUTION` and `### BEGIN RUBRIC` regions of a solution's cells."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -72,7 +71,7 @@ def find_regions(path: Path, cell: Cell, marker: re.Pattern[str]) -> list[Region
     return found
 
 
-def outside(cell: Cell, marked: Iterable[Region]) -> list[str]:
-    """The cell's lines that no region covers."""
-    covered = {line for region in marked for line in range(region.first, region.last + 1)}
+def outside(path: Path, cell: Cell) -> list[str]:
+    """The cell's lines that no solution or rubric covers."""
+    covered = {line for region in regions(path, cell) for line in range(region.first, region.last + 1)}
     return [text for line, text in enumerate(cell.source.split("\n"), 1) if line not in covered]

@@ -62,7 +62,7 @@ def read_question(solution: Path, cell: Cell) -> Question | None:
     if rubrics and not math.isclose(total := sum(item.points for item in rubric), points):
         problem = f"the rubric adds up to {total:g}, but {name!r} is worth {points:g}."
         raise fault(solution, cell, problem, rubrics[0].first)
-    prompt = [heading[3] if text == lines[at - 1] else text for text in outside(cell, marked)]
+    prompt = [heading[3] if text == lines[at - 1] else text for text in outside(solution, cell)]
     answer = [text for region in marked if region.kind == "SOLUTION" for text in region.inside(cell)]
     model, written = dedent("\n".join(answer)).strip(), "written" in heading[0].partition(":")[0].lower()
     return Question(name, points, "\n".join(prompt).strip(), model, tuple(rubric), written)

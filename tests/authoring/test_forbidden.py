@@ -1,6 +1,6 @@
 """`verify` notices a name in `forbid` that would forbid nothing."""
 
-from grader.authoring.verify.forbidden import forbidden_names_exist
+from grader.authoring.verify.answers import forbidden_names_exist
 
 
 def test_modules_functions_methods_and_built_ins_are_found():

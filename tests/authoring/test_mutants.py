@@ -1,7 +1,7 @@
 import pytest
 from support import write
 
-from grader.authoring.verify.mutants import mutants_of
+from grader.authoring.verify.mutations import mutants_of
 from grader.course import cuts
 from grader.course.blanks import Blanks
 from grader.course.lesson import Lesson

@@ -13,7 +13,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
 from grader.authoring.release.publish import Edition
-from grader.authoring.verify.mutants import mutants_of
+from grader.authoring.verify.mutations import mutants_of
 from grader.course import cuts
 from grader.course.catalogue import Answer
 from grader.course.cuts import Cut

@@ -43,6 +43,4 @@ def read_assignment(path: Path) -> OldAssignment:
 def _old_cell(path: Path, cell: Cell, saved: NotebookNode) -> OldCell:
     texts = (out.get("text") or out.get("data", {}).get("text/plain", "") for out in saved.get("outputs", ()))
     images, output = dict(saved.get("attachments", {})), "".join(map("".join, texts))
-    return OldCell(
-        cell.kind, cell.source, cell.number, 0, cell.metadata, path=path, images=images, output=output
-    )
+    return OldCell(**vars(cell), path=path, images=images, output=output)

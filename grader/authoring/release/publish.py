@@ -1,6 +1,5 @@
 """Write `assignments/<topic>/` and the handout."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -15,7 +14,7 @@ from grader.authoring.release.labels import font_cell, translate_code, translate
 from grader.authoring.release.stub import stub_cells
 from grader.authoring.release.translation import update_catalogue
 from grader.course.blanks import Blanks
-from grader.course.lesson import Lesson, is_import
+from grader.course.lesson import Lesson, defined_names
 from grader.course.topic import Course, Topic, files_in
 from grader.errors import TopicError, Unreadable
 from grader.i18n import speaking
@@ -62,10 +61,9 @@ class Edition:
 
     def _refuse_leaks(self) -> None:
         """A module's exercises are found in the text of the marks, which misses a name that is computed."""
-        own = {name for s in self.blanks.lesson.statements if not is_import(s.node) for name in s.binds}
+        from_modules = self.blanks.graded - self.blanks.lesson.defined
         for path, blanks in self.topic.module_blanks.items():
-            text = self.topic.modules[path].decode(errors="replace")
-            for name in self.blanks.graded.intersection(re.findall(r"(?m)^(?:def|class) +(\w+)", text)) - own:
+            for name in from_modules & defined_names(self.topic.modules[path].decode(errors="replace")):
                 if not (blanks and blanks.solution_of([name])):
                     raise TopicError(
                         f"{self.topic.folder / path}: put ### BEGIN SOLUTION and ### END SOLUTION round "

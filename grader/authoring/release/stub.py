@@ -3,6 +3,7 @@
 Only a cell's text, its pasted images and one tag are carried over, so no output or metadata can leak.
 """
 
+import ast
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -11,17 +12,20 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from grader.authoring.notebooks import MAY_RAISE, new_cell, saved_cells
-from grader.authoring.release.examples import example_lines
-from grader.authoring.release.translation import prose_of
 from grader.course.blanks import Blanks
+from grader.course.cuts import body_of
+from grader.course.lesson import is_import, uses
 from grader.course.questions import Question, read_question
 from grader.course.version import stamp
 from grader.i18n import _
-from grader.judge.exercises import Exercise
+from grader.judge.exercises import Exercise, Test
 from grader.loading import written
 from grader.loading.document import Cell
+from grader.loading.names import Function, names_in
 from grader.loading.places import PLACE
+from grader.selfcheck.public import quoted_code
 
+_MAX_EXAMPLE_LINES = 40
 _COLLAPSED = {"cellView": "form", "jupyter": {"source_hidden": True}}  # in Colab, and in Jupyter
 _LOCKED = {"editable": False, "deletable": False}
 
@@ -70,7 +74,7 @@ def _lesson(
         if origin.kind == "code":
             text = PLACE.sub(with_check, code_of(origin))
         else:
-            text = _asked(question) if question else _(prose_of(topic, origin))
+            text = _asked(question) if question else _(blanks.lesson.prose(origin))
         if text.strip():
             cell = new_cell(origin.kind, text, saved[origin.number - 1].get("attachments") if saved else None)
             if MAY_RAISE in (origin.metadata.get("tags") or ()):
@@ -91,8 +95,38 @@ def _asked(question: Question) -> str:
 
 
 def _call(check: str, exercise: Exercise) -> str:
+    """`check("name")`, with the public tests in a comment under it."""
+    lines = [line for test in exercise.tests if test.public for line in _example(test).splitlines()]
+    if len(lines) > _MAX_EXAMPLE_LINES:
+        lines[_MAX_EXAMPLE_LINES:] = ["…"]
     call = f"{check}({json.dumps(exercise.name, ensure_ascii=False)})"
-    return "\n".join([call, *(f"# {line}".rstrip() for line in example_lines(exercise))])
+    return "\n".join([call, *(f"# {line}".rstrip() for line in lines)])
+
+
+def _example(test: Test) -> str:
+    """The test's code, in the student's names. Only its title, if the code needs the test file's helpers."""
+    module = ast.parse(test.source)
+    function = next(
+        node for node in ast.walk(module) if isinstance(node, Function) and node.name == test.name
+    )
+    if quoted := [code.strip() for code in quoted_code(function)]:
+        return "\n".join(quoted)
+    helpers = {name for node in module.body if not is_import(node) for name in names_in(node).binds}
+    code = list(map(_without_import_helpers, body_of(function)))
+    if any(uses(node) & helpers for node in code):
+        return _(test.title)
+    return re.sub(r"\bstudent\.", "", "\n".join(map(ast.unparse, code)))
+
+
+def _without_import_helpers(node: ast.stmt) -> ast.stmt:
+    """The old test's own expression, where `grader import` has wrapped it in `shows` or `share`."""
+    match node:
+        case ast.Assert(ast.Call(ast.Name("shows"), [ast.Lambda(body=code), ast.Constant(str(shown))])):
+            comment = f"  # {shown}" if shown and "\n" not in shown else ""
+            return ast.Expr(ast.Name(ast.unparse(code) + comment, ast.Load()))
+        case ast.Expr(ast.Call(ast.Name("award"), [ast.Call(ast.Name("share"), [code, _])])):
+            return ast.Expr(code)
+    return node
 
 
 def _last_cell(blanks: Blanks, exercise: Exercise) -> int:

@@ -12,30 +12,22 @@ from grader import i18n
 from grader.authoring.release.labels import CONTEXT, docstrings, labels, locale_file
 from grader.course.blanks import Blanks
 from grader.course.lesson import parse_cell
-from grader.course.markers import outside, regions
 from grader.course.questions import read_question
-from grader.course.topic import Topic
 from grader.errors import GradewellError
 from grader.judge.judge import Judge
-from grader.loading.document import Cell
 
 _LABELS = ("xlabel", "ylabel", "labels", "rows", "columns")
 
 
-def prose_of(topic: Topic, cell: Cell) -> str:
-    """A text cell, without its solutions."""
-    return "\n".join(outside(cell, regions(topic.solution, cell))).strip("\n")
-
-
 def _lesson_texts(blanks: Blanks) -> Iterator[str]:
-    solution = blanks.lesson.topic.solution
-    for cell in blanks.lesson.cells:
-        if question := read_question(solution, cell):
+    lesson = blanks.lesson
+    for cell in lesson.cells:
+        if question := read_question(lesson.path, cell):
             yield question.prompt
         elif cell.kind == "markdown":
-            yield prose_of(blanks.lesson.topic, cell)
+            yield lesson.prose(cell)
         elif cell.kind == "code":
-            stub = parse_cell(solution, replace(cell, source=blanks.source(cell)))
+            stub = parse_cell(lesson.path, replace(cell, source=blanks.source(cell)))
             yield from (text for _, text in docstrings(stub))
 
 

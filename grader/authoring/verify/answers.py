@@ -1,12 +1,14 @@
 """Prove that a topic's tests pass right answers and catch wrong ones, whatever the seed."""
 
+import builtins
 from collections import defaultdict
 from collections.abc import Iterator
+from importlib.util import find_spec
 from itertools import combinations
+from pkgutil import resolve_name
 
 from grader.authoring.release.publish import Edition, edition_of
 from grader.authoring.verify.claim import Claim, Progress, described, failure
-from grader.authoring.verify.forbidden import forbidden_names_exist
 from grader.authoring.verify.survivors import mutants_are_caught
 from grader.course.markers import where
 from grader.course.topic import Topic
@@ -37,9 +39,25 @@ def _everything_is_tested(edition: Edition) -> Claim:
         for statement in blanks.untested():
             serves_the_tests = any(f"reference.{name}" in tests for name in statement.binds)
             if statement.binds and not (serves_the_tests and statement in blanks.helpers):
-                place = where(blanks.lesson.topic.solution, statement.cell, statement.node.lineno)
+                place = where(blanks.lesson.path, statement.cell, statement.node.lineno)
                 untested.append(f"{place}: no test grades {', '.join(sorted(statement.binds))}.")
     return Claim("every exercise has a test, and no test is skipped", problems, notes)
+
+
+def forbidden_names_exist(names: tuple[str, ...]) -> Claim:
+    """A misspelt name in `forbid` forbids nothing, and no grade would ever show it."""
+    problems, notes = [], []
+    for name in names:
+        first = name.partition(".")[0]
+        is_builtin = callable(vars(builtins).get(first))
+        if name == first and not (is_builtin or find_spec(first)):
+            notes.append(f"{name} is not installed here. Is that the name that it is imported by?")
+            continue
+        try:
+            resolve_name(f"builtins:{name}" if is_builtin else name)
+        except (ImportError, AttributeError):
+            problems.append(f"topic.toml: there is no {name}. Write it in full, as in numpy.linalg.lstsq.")
+    return Claim("every name in forbid exists", problems, notes)
 
 
 def _shortcuts(judge: Judge) -> list[Claim]:

@@ -1,13 +1,20 @@
-"""Small changes to reference code, each a slip that a student could make.
+"""Mutants: copies of the reference with one small change, each a slip that a student could make.
 
 Changes that seldom alter a result are left out, so that a survivor is worth reading: `<` for `<=`,
 tolerances, and whatever only sizes an array or words an error.
 """
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from copy import copy
 from typing import Any, NamedTuple, TypeVar
+
+from grader.course.blanks import Blanks
+from grader.course.cuts import Cut, replaced
+from grader.course.lesson import LessonStatement
+from grader.course.markers import where
+from grader.loading.names import Function, span, walk
 
 N = TypeVar("N", bound=ast.AST)
 
@@ -43,12 +50,44 @@ _FORGOTTEN = {"abs", "sqrt", "exp", "log", "square", "sorted", "sort", "transpos
 _SIZES = {"len", "shape", "size", "ndim", "zeros_like", "ones_like", "empty_like", "isinstance"}
 _SETTINGS = {"dtype", "rcond", "rtol", "atol", "copy", "strict"}
 _TOLERANCE = 1e-4
+_WIDTH = 60
 
 
 class Mutation(NamedTuple):
     old: ast.AST
     new: ast.AST
     context: ast.AST  # the smallest piece of code that shows the change
+
+    def applied_to(self, code: ast.AST) -> str:
+        return ast.unparse(replaced(code, {self.old: self.new}))
+
+    def __str__(self) -> str:
+        sides = ast.unparse(self.context), self.applied_to(self.context)
+        return " -> ".join(s if len(s) <= 2 * _WIDTH else f"{s[:_WIDTH]}...{s[-_WIDTH:]}" for s in sides)
+
+
+class Mutant(NamedTuple):
+    text: str  # the same from run to run, wherever the code moves: `equivalent` names a mutant by it
+    where: str  # in the solution, or in one of its modules
+    statement: LessonStatement
+    mutation: Mutation
+
+    def cut(self) -> Cut:
+        """The edit that puts it into its cell."""
+        return Cut(*span(self.statement.node), [self.mutation.applied_to(self.statement.node)])
+
+
+def mutants_of(blanks: Blanks, names: Collection[str]) -> Iterator[Mutant]:
+    """Only removed code is changed: what students are given is not theirs to get wrong."""
+    seen: Counter[str] = Counter()
+    for statement in blanks.solution_of(names):
+        helper = "" if statement.binds & set(names) else f"{min(statement.binds)}: "
+        removed = set(walk(blanks.removed_in(statement.node)))
+        for mutation in (each for each in mutations(statement.node) if each.old in removed):
+            seen[text := f"{helper}{mutation}"] += 1
+            text += f" (#{seen[text]})" * (seen[text] > 1)
+            line = getattr(mutation.old, "lineno", statement.node.lineno)
+            yield Mutant(text, where(blanks.lesson.path, statement.cell, line), statement, mutation)
 
 
 def mutations(
@@ -59,8 +98,9 @@ def mutations(
         return
     if isinstance(node, ast.keyword) and node.arg in _SETTINGS:
         return
-    if isinstance(node, ast.FunctionDef):
-        parameters = parameters_of(node)
+    if isinstance(node, Function):
+        arguments = node.args.posonlyargs + node.args.args + node.args.kwonlyargs
+        parameters = [argument.arg for argument in arguments if argument.arg not in ("self", "cls")]
     if _name(node) in _SIZES and not isinstance(node, ast.Name):
         parameters = ()
     if (value := _literal(node)) is not None:
@@ -77,11 +117,6 @@ def mutations(
             parent = None
     for child in ast.iter_child_nodes(node):
         yield from mutations(child, parameters, parent)
-
-
-def parameters_of(function: ast.FunctionDef | ast.AsyncFunctionDef) -> list[str]:
-    arguments = function.args.posonlyargs + function.args.args + function.args.kwonlyargs
-    return [argument.arg for argument in arguments if argument.arg not in ("self", "cls")]
 
 
 def _name(node: ast.AST | None) -> str:

@@ -8,7 +8,7 @@ from functools import cache, partial
 
 from grader.authoring.release.publish import Edition
 from grader.authoring.verify.claim import Claim, Progress
-from grader.authoring.verify.mutants import Mutant, mutants_of
+from grader.authoring.verify.mutations import Mutant, mutants_of
 from grader.course import cuts
 from grader.course.blanks import Blanks
 from grader.errors import nearest
@@ -37,7 +37,7 @@ def _work(edition: Edition, mutant: Mutant | None, left_out: Collection[Cell]) -
     """The solution and its modules, handed in with the slip."""
 
     def code(blanks: Blanks) -> Iterator[str]:
-        for cell in (cell for cell in blanks.lesson.cells if cell.kind == "code" and cell not in left_out):
+        for cell in (cell for cell in blanks.lesson.code_cells if cell not in left_out):
             yield cuts.apply(cell, [mutant.cut()] if mutant and cell is mutant.statement.cell else [])
 
     modules = {
@@ -87,13 +87,10 @@ def mutants_are_caught(edition: Edition, budget: float) -> Claim:
 
     excuses = {(entry.of, entry.mutant): entry for entry in edition.judge.catalogue.equivalents}
     unexcused = {key: mutants[key][0] for key in mutants if survives.get(key) and key not in excuses}
-    problems = [
-        f"{exercise}: not tried, because its reference does not pass." for exercise in sorted(unsound)
-    ]
+    problems = [f"{name}: not tried, because its reference does not pass." for name in sorted(unsound)]
     for (exercise, text), mutant in unexcused.items():
-        problems.append(
-            f'{mutant.where}: survives: of="{exercise}", mutant={json.dumps(text, ensure_ascii=False)}'
-        )
+        quoted = json.dumps(text, ensure_ascii=False)
+        problems.append(f'{mutant.where}: survives: of="{exercise}", mutant={quoted}')
     for key, entry in excuses.items():
         if key not in mutants:
             others = [text for exercise, text in unexcused if exercise == entry.of]
