@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 
@@ -54,29 +54,32 @@ def functions_of(definition: Definition) -> list[Function]:
     return [found for part in definition.body for inner in definitions(part) for found in functions_of(inner)]
 
 
-def body_of(function: Function) -> list[ast.stmt]:
-    return function.body[ast.get_docstring(function) is not None :]
+def body_of(definition: Definition) -> list[ast.stmt]:
+    return definition.body[ast.get_docstring(definition) is not None :]
 
 
-def cut_body(cell: Cell, function: Function) -> Cut:
-    """All after the signature and the docstring, with the comments before and after the code."""
-    lines, margin = cell.source.split("\n"), indent(cell, function.lineno)
-    body, last = body_of(function), span(function)[1]
+def cut_body(cell: Cell, definition: Definition, filling: Callable[[str], list[str]] = unwritten) -> Cut:
+    """All after the signature and the docstring, with the comments before and after the code.
+
+    `filling` gives the lines that take its place, from their indentation.
+    """
+    lines, margin = cell.source.split("\n"), indent(cell, definition.lineno)
+    body, last = body_of(definition), span(definition)[1]
     if not body:
-        return Cut(last, last, [lines[last - 1], *unwritten(indent(cell, function.body[0].lineno))])
+        return Cut(last, last, [lines[last - 1], *filling(indent(cell, definition.body[0].lineno))])
     for line, text in enumerate(lines[last:], last + 1):
         if text.strip() and not (text.lstrip().startswith("#") and len(indent(cell, line)) > len(margin)):
             break
         last = line if text.strip() else last
     first = span(body[0])[0]
     if heading := lines[body[0].lineno - 1].encode()[: body[0].col_offset].decode().rstrip("; \t"):
-        return Cut(first, last, [heading, *unwritten(margin + "    ")])
+        return Cut(first, last, [heading, *filling(margin + "    ")])
     inner = indent(cell, first)
     while not lines[first - 2].strip() or comments_above(cell, first) < first:
         first -= 1
-    return Cut(
-        max(first, span(function.body[0])[1] + 1 if body != function.body else 1), last, unwritten(inner)
-    )
+    if body != definition.body:  # a docstring's last line may look like a comment
+        first = max(first, span(definition.body[0])[1] + 1)
+    return Cut(first, last, filling(inner))
 
 
 def cut_whole(cell: Cell, node: ast.stmt) -> Cut:
@@ -86,9 +89,12 @@ def cut_whole(cell: Cell, node: ast.stmt) -> Cut:
 
 
 def emptied(cell: Cell, definition: Definition) -> list[str]:
-    """The lines of a function or a class with nothing written in it."""
-    first, last = span(definition)
-    cuts = [cut_body(cell, function) for function in functions_of(definition)]
-    after = max([last, *(cut.last for cut in cuts)])
-    head = Cell("code", "\n".join(cell.source.split("\n")[:after]), cell.number)
-    return apply(head, [*cuts, *([Cut(1, first - 1)] if first > 1 else [])]).split("\n")
+    """The lines of a function or a class, with only its signatures and docstrings left."""
+
+    def members(margin: str) -> list[str]:
+        inner = (part for part in definition.body if isinstance(part, Definition))
+        lines = [line for part in inner for line in ("", *emptied(cell, part))]
+        return (lines if ast.get_docstring(definition) else lines[1:]) or [f"{margin}pass  {BLANK}"]
+
+    cut = cut_body(cell, definition, unwritten if isinstance(definition, Function) else members)
+    return [*cell.source.split("\n")[span(definition)[0] - 1 : cut.first - 1], *cut.lines]

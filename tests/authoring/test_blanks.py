@@ -69,6 +69,26 @@ def test_an_exercise_keeps_only_its_heading_however_it_is_written(blank, solutio
     assert stub(blank(solution, "f")) == expected
 
 
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("class f(Enum):\n    RED = secret", "class f(Enum):\n    pass  # YOUR CODE HERE"),
+        ("class f: k = secret", "class f:\n    pass  # YOUR CODE HERE"),
+        ('class f:\n  "Doc."\n  # secret', 'class f:\n  "Doc."\n  pass  # YOUR CODE HERE'),
+        (
+            '@dataclass\nclass f:\n    "Doc."\n    secret: int\n    # secret\n    def m(self): return secret',
+            f'@dataclass\nclass f:\n    "Doc."\n\n    def m(self):\n{indent(BLANK, "    ")}',
+        ),
+        (
+            "class f:\n    if secret:\n        def m(self): ...\n    class g:\n        k = secret",
+            "class f:\n    class g:\n        pass  # YOUR CODE HERE",
+        ),
+    ],
+)
+def test_a_class_between_markers_keeps_only_its_signatures_and_docstrings(blank, code, expected):
+    assert stub(blank(f"### BEGIN SOLUTION\n{code}\n### END SOLUTION", "f")) == expected
+
+
 def test_helpers_go_unless_the_stub_uses_or_mentions_them(blank):
     blanks = blank(
         '''
