@@ -4,7 +4,6 @@ import ast
 import builtins
 import codecs
 import inspect
-import json
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
 from textwrap import dedent
@@ -12,6 +11,7 @@ from textwrap import dedent
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
+from grader.authoring.notebooks import as_notebook
 from grader.authoring.release.publish import Edition
 from grader.authoring.verify.mutations import mutants_of
 from grader.course import cuts
@@ -44,7 +44,6 @@ class _Student:
     def __init__(self, edition: Edition) -> None:
         self.edition = edition
         self.lesson = edition.blanks.lesson
-        self.stub = edition.notebook("en")
 
     def cells(
         self, slips: Sequence[Slip] = (), stops_at: float = 1.0, effort: float = 1.0
@@ -67,12 +66,6 @@ class _Student:
             if cell.source.startswith(marker(question.name)) and not skipped:
                 cell.source = cell.source.replace(PLACEHOLDER, _written_answer(question.model_answer, effort))
         return cells
-
-    def save(self, cells: list[NotebookNode]) -> bytes:
-        """In the format before cell ids, which most real submissions still have."""
-        plain = [{key: value for key, value in cell.items() if key != "id"} for cell in cells]
-        notebook = {**json.loads(self.stub), "nbformat_minor": 4, "cells": plain}
-        return json.dumps(notebook, indent=1).encode()
 
     def slips(self, exercise: str) -> list[Slip]:
         """The exercise's known mistakes; where it has none that can be pasted, its mutants."""
@@ -119,18 +112,18 @@ def sample_class(edition: Edition) -> dict[str, bytes]:
     opening, *clutter = map(new_code_cell, _CLUTTER)
     messy = [opening, *right[: len(right) // 2], *clutter, *right[len(right) // 2 :]]
     files = {
-        "right": student.save(right),
-        "messy": codecs.BOM_UTF8 + student.save(messy).replace(b"\n", b"\r\n"),
-        "half_done": student.save(student.cells(stops_at=0.5)),
-        "untouched": student.stub,
-        "crash": student.save(student.cells(student.typo("print(debug_counter)"))),
-        "syntax_error": student.save(student.cells(student.typo("if True"))),
-        "corrupt": student.save(right)[:1000],
+        "right": as_notebook(right),
+        "messy": codecs.BOM_UTF8 + as_notebook(messy).replace(b"\n", b"\r\n"),
+        "half_done": as_notebook(student.cells(stops_at=0.5)),
+        "untouched": edition.notebook("en"),
+        "crash": as_notebook(student.cells(student.typo("print(debug_counter)"))),
+        "syntax_error": as_notebook(student.cells(student.typo("if True"))),
+        "corrupt": as_notebook(right)[:1000],
     }
     choices = [slips for exercise in edition.exercises if (slips := student.slips(exercise))]
     for index in range(_WRONG_STUDENTS if choices else 0):
         # One slip each, then two; the first mistakes in a catalogue recur, as common ones do.
         chosen = {index % len(choices), index * 2 % len(choices)} if index else {0}
         slips = [choices[at][index // 3 % len(choices[at])] for at in sorted(chosen)]
-        files[f"wrong_{index + 1}"] = student.save(student.cells(slips, effort=index / _WRONG_STUDENTS))
+        files[f"wrong_{index + 1}"] = as_notebook(student.cells(slips, effort=index / _WRONG_STUDENTS))
     return {f"{PREFIX}{name}.ipynb": content for name, content in files.items()}

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from grader.authoring.archive import read_files, write_files
 from grader.authoring.importers.assignment import Manual, OldAssignment, OldTest
@@ -71,8 +72,9 @@ class Imported:
         return "\n".join(plain(line, 500) for line in lines)
 
 
-@dataclass(frozen=True)
-class _Trial:
+class _Trial(NamedTuple):
+    """How the solution did, with these tests inside."""
+
     inside: set[OldTest]
     failing: dict[OldTest, str]
     seconds: float = 0
@@ -102,9 +104,8 @@ def import_notebook(path: Path, root: Path, name: str | None = None) -> Imported
         for module, blanks in topic.module_blanks.items()
         if blanks
     )
-    return Imported(
-        topic, assignment, [test for test in assignment.tests if test in best.inside], best.failing
-    )
+    inside = [test for test in assignment.tests if test in best.inside]
+    return Imported(topic, assignment, inside, best.failing)
 
 
 class _Draft:
@@ -145,7 +146,7 @@ class _Draft:
         print("Running the lesson, and the students' notebook...", file=sys.stderr)
         with self._topic(self.needs) as topic:
             blanks, files = Blanks(Lesson(topic), topic.marked_names), read_files(topic.folder)
-            lesson = [cell for cell in topic.document.cells if cell.kind == "code"]
+            lesson = blanks.lesson.code_cells
             stub = [_GUARD, *(replace(cell, source=blanks.source(cell)) for cell in lesson)]
             in_lesson, in_stub = list(failures(lesson, files)), list(failures(stub, files | topic.modules))
         self.assignment.notes += (
@@ -160,11 +161,13 @@ class _Draft:
         secrets = [Path(name).stem for name in self.files.secret]  # no code in the sandbox can read these
         movable = {t for t in self.needs if not any(name in c.source for c in t.cases for name in secrets)}
         movable |= {test for test in self.needs if not is_plain(test)}
-        trials = [self._try({test for test in movable if self.needs[test].inside})]
-        for inside in (trials[0].inside | (trials[0].failing.keys() & movable), movable):
+        first = self._try({test for test in movable if self.needs[test].inside})
+        trials = [first]
+        for inside in (first.inside | (first.failing.keys() & movable), movable):
             if trials[-1].failing and inside != trials[-1].inside:
                 trials.append(self._try(inside))
-        return min(trials, key=lambda trial: (len(trial.failing), not trial.inside >= trial.failing.keys()))
+        # On a tie, take the first trial that leaves no failing test outside.
+        return min(trials, key=lambda trial: (len(trial.failing), bool(trial.failing.keys() - trial.inside)))
 
     def _try(self, inside: set[OldTest]) -> _Trial:
         if not self.needs:

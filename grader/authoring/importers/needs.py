@@ -106,6 +106,7 @@ class NeedsFinder:
                 self._origins[name] = [*kept, statement]  # `import a.b` adds to `import a.c`
 
     def _follow(self, test: OldTest, own: list[OldStatement]) -> Needs:
+        """Each name that the test reads is copied into it, is a builtin, or is asked of the student."""
         copied, asked, inside = set[OldStatement](), set[str](), False
         for name in (waiting := sorted(free_names(each.node for each in own))):
             origins = self._origins[name]
@@ -116,16 +117,14 @@ class NeedsFinder:
                 inside |= name not in _COMPUTING_BUILTINS
             else:
                 asked.add(name)
-                inside |= not origins or origins[-1].is_import
+                inside |= not origins or origins[-1].is_import  # only the real namespace will do
                 if origins and isinstance(giver := origins[-1].block, OldTest):
-                    inside = self.needs[giver].inside = True
+                    inside = self.needs[giver].inside = True  # two tests share a variable
         bound = {name for each in own if not each.is_import for name in each.names.binds}
-        inside |= (
-            not is_plain(test)
-            or (bool(asked & self._drawing) and any("seed(" in case.source for case in test.cases))
-            or (test.is_cell and bool(bound & self._read_in_calls))
-            or not all(_only_computes([*copied, *own], asked | _OUR_NAMES))
-        )
+        sets_their_global = test.is_cell and bool(bound & self._read_in_calls)
+        seeds_their_draws = bool(asked & self._drawing) and any("seed(" in case.source for case in test.cases)
+        only_computes = is_plain(test) and all(_only_computes([*copied, *own], asked | _OUR_NAMES))
+        inside |= sets_their_global or seeds_their_draws or not only_computes
         return Needs(sorted(copied, key=self._all.index), asked, sorted(asked & self._answers), inside)
 
     def _can_be_copied(self, origin: OldStatement, name: str) -> bool:
