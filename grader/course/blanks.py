@@ -116,7 +116,7 @@ class Blanks:
             for function in (function for definition in own for function in cuts.functions_of(definition)):
                 self.removed.update(cuts.body_of(function))
                 self._cuts[statement.cell.number].append(cuts.cut_body(statement.cell, function))
-            if not own:
+            if not any(map(cuts.functions_of, own)):  # a variable, or a class of attributes such as an Enum
                 first, last = span(statement.node)
                 cell = [s.node for s in self.lesson.statements if s.cell is statement.cell]
                 nodes = [node for node in cell if span(node)[0] <= last and span(node)[1] >= first]

@@ -89,6 +89,11 @@ def test_a_class_between_markers_keeps_only_its_signatures_and_docstrings(blank,
     assert stub(blank(f"### BEGIN SOLUTION\n{code}\n### END SOLUTION", "f")) == expected
 
 
+def test_a_graded_class_with_no_methods_loses_its_attributes_even_without_markers(blank):
+    solution = 'from enum import Enum\nclass f(Enum):\n    "Doc."\n    RED = 7'
+    assert stub(blank(solution, "f")) == solution.replace("RED = 7", "pass  # YOUR CODE HERE")
+
+
 def test_helpers_go_unless_the_stub_uses_or_mentions_them(blank):
     blanks = blank(
         '''
