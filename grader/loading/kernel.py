@@ -62,13 +62,13 @@ class Kernel:
         )
         timeit = shell.find_line_magic("timeit")
 
-        def time_once(line: str, cell: str | None = None) -> Any:
-            """Unless the student asks for a few runs, which the code may count on."""
+        def time_briefly(line: str, cell: str | None = None) -> Any:
+            """Run it once, unless the student asks for a few runs, which the code may count on."""
             counts = list(map(int, _COUNT.findall(line)))
             is_few = len(counts) == 2 and math.prod(counts) <= _FEW_RUNS
             return timeit(line if is_few else "-n1 -r1 " + _COUNT.sub("", line), cell)
 
-        shell.register_magic_function(time_once, "line_cell", "timeit")
+        shell.register_magic_function(time_briefly, "line_cell", "timeit")
 
     async def run_cell(self, text: str) -> None:
         """As ipykernel does, inside the running event loop."""

@@ -11,7 +11,7 @@ VARIABLE = "GRADER_SHORTCUTS_OFF"
 @dataclass(frozen=True)
 class Shortcuts:
     slices: bool = True  # try only the statements that an answer needs first (loading/slicer.py)
-    skip_demos: bool = True  # a second run leaves out the lesson's own demos, if it can (grading.py)
+    skip_demos: bool = True  # a second run leaves out the lesson's own demos, if it can (extents.py)
     shared_process: bool = True  # answers that leave nothing behind share one process (answers.py)
     reuse: bool = True  # no test is run whose verdict follows from an earlier run (reuse.py, comparison.py)
     ask_ahead: bool = True  # a pure answer is sent several calls together (ahead.py)
