@@ -25,6 +25,7 @@ from grader.values.outcome import Raised
 MAX_NOTES = 5
 # A notebook that was made for one of these tools imports it, but no answer needs it.
 _OLD_GRADERS = tuple(f"the module {name} " for name in ("otter", "nose", "nbgrader", "client"))
+_MISCALLED = re.compile(r"(?:keyword|positional) argument|parameter of")
 _LINKS_OR_DATES = re.compile(
     r"\.(?:(?:sym|hard)?link(?:_to)?|utime)$"
 )  # the sandbox refuses these on any file
@@ -111,7 +112,7 @@ def _obstacle(error: Raised | Stopped, session: Session) -> str:
         session.source.has_shell_commands or any(why.obstacle == REFUSED for why in session.failures.values())
     ):
         return "a file is missing, which a shell command or a download may have been meant to make"
-    if error.kinds[0] == "AttributeError" or "unexpected keyword" in error.message:
+    if _may_be_another_version(error, session.source):
         failures = ((step, why) for step, why in session.failures.items() if isinstance(why, Raised))
         if any(
             why.message == error.message and _ran_for_student(step, why, session.source)
@@ -119,6 +120,13 @@ def _obstacle(error: Raised | Stopped, session: Session) -> str:
         ):
             return f"a library differs from the student's, for whom this ran: {error.message[:150]}"
     return ""
+
+
+def _may_be_another_version(error: Raised, source: Source) -> bool:
+    """Whether an attribute is missing, or a function that is not the student's refuses its arguments."""
+    is_miscalled = "TypeError" in error.kinds and _MISCALLED.search(error.message)
+    called = re.split(r"[.(]", error.message)[0]
+    return error.kinds[0] == "AttributeError" or bool(is_miscalled and called not in source.callables)
 
 
 def _ran_for_student(step: Step, why: Raised, source: Source) -> bool:

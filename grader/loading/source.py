@@ -173,15 +173,16 @@ class Source(Definitions):
     def _program(self, steps: Iterable[Step], functions: set[str], is_whole: bool = False) -> Program:
         steps = tuple(steps)
         modules = {module for step in steps for module in step.names.imports}
+        is_whole |= len(steps) == len(self.steps)
         if any(self._slicer.imports_own(step.names) for step in steps):
             modules |= self._modules.imports
+            if any("get_ipython" in self._modules.text(path) for path in self.module_paths):
+                steps = (*_before_the_cells("get_ipython()"), *steps)  # the module expects a running shell
         if "pandas" in map(package, modules) and any(has_plot_method(step.names) for step in steps):
             modules |= {"matplotlib.pyplot", "pandas.plotting._matplotlib"}  # pandas imports these to draw
         if any("get_ipython" in step.names.reads for step in steps):
             modules.add("IPython")
-        return Program(
-            steps, frozenset(functions), frozenset(modules), is_whole or len(steps) == len(self.steps)
-        )
+        return Program(steps, frozenset(functions), frozenset(modules), is_whole)
 
     def _slice(self, names: set[str], also: Collection[int]) -> list[Step]:
         if any(map(self._is_in_module, names)):

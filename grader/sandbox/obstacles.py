@@ -22,6 +22,10 @@ _OUR_DISK = (errno.ENOSPC, errno.EDQUOT, errno.EIO)
 _GONE = re.compile(
     r"\b(?:was|been) (?:removed|deprecated)|was a deprecated|no longer (?:supported|available)"
 )
+_GONE_FROM_PANDAS = re.compile(  # its error gives no sign that these were once there
+    r"'(?:DataFrame|Series)' object has no attribute "
+    r"'(append|applymap|as_matrix|backfill|get_values?|is_monotonic|iteritems|ix|lookup|mad|pad|ravel)'"
+)
 _FOREIGN_PATH = re.compile(r"""(?:^|['"\s])((?:/|~/|\.\./|[A-Za-z]:[\\/])[^'"\s]+)""")
 
 
@@ -49,6 +53,8 @@ def _obstacle(error: BaseException) -> str:
         return _lacking(sys.modules.get(error.name or ""), name[1]) if name else text
     if isinstance(error, AttributeError | TypeError | ValueError) and _GONE.search(message[:500]):
         return text
+    if isinstance(error, AttributeError) and (method := _GONE_FROM_PANDAS.match(text)):
+        return f"the version of pandas that is installed has no {method[1]}"
     if isinstance(error, AttributeError) and isinstance(error.obj, ModuleType) and error.name:
         return "" if error.obj.__name__ == "numpy" else _lacking(error.obj, error.name)  # numpy would say so
     if isinstance(error, OSError):

@@ -63,6 +63,7 @@ def test_what_can_be_made_to_work_works(grade, cells):
             "scipy.integrate that is installed has no simps",
         ),
         (["import numpy as np\nv = np.safe_eval('6')"], "was removed"),
+        (["import pandas as pd\nv = pd.Series([1]).append(pd.Series([5])).sum()"], "has no append"),
         (["import subprocess\nv = int(subprocess.getoutput('echo 6'))"], "the sandbox refuses"),
         (["!unzip more.zip", "v = int(open('more.txt').read())"], "a shell command"),
         (["%%bash --out six\necho 6", "v = int(six)"], "the sandbox refuses"),
@@ -103,13 +104,35 @@ def test_the_students_own_slip_still_costs_its_points(grade, cells):
     assert grade(*cells, F)["v"].score == 0
 
 
-def test_a_saved_notebook_can_show_that_a_method_existed_for_the_student(tmp_path):
-    saved = json.loads(notebook("import pandas as pd\nv = pd.Series([1]).append(pd.Series([5])).sum()"))
+@pytest.mark.parametrize(
+    "old_call",
+    [
+        "import pandas as pd\nv = pd.DataFrame({'a': [1, 5]}).sort('a').a.sum()",
+        "import pandas as pd\nv = pd.DataFrame({'a': [6], 'b': [0]}).drop('b', 1).a.sum()",
+        "from sklearn.tree import DecisionTreeRegressor as Tree\nv = Tree(criterion='mse').fit([[0]], [6])",
+    ],
+)
+def test_a_saved_notebook_can_show_that_a_call_worked_for_the_student(tmp_path, old_call):
+    saved = json.loads(notebook(old_call))
     with Judge(Course(course(tmp_path, FILES)).topic("tiny"), 1) as judge:
         for count, score in [(1, None), (None, 0)]:
             saved["cells"][0]["execution_count"] = count
             work = Work("s", "s.ipynb", json.dumps(saved).encode(), {})
             assert judge.grade(work).exercises[0].score == score
+
+
+def test_a_function_that_the_student_changed_after_running_it_is_not_taken_for_a_librarys(tmp_path):
+    saved = json.loads(notebook("def twice(x, y): return x + y", "v = twice(3)"))
+    saved["cells"][1]["execution_count"] = 2
+    with Judge(Course(course(tmp_path, FILES)).topic("tiny"), 1) as judge:
+        assert judge.grade(Work("s", "s.ipynb", json.dumps(saved).encode(), {})).exercises[0].score == 0
+
+
+@pytest.mark.parametrize(("number", "verdict"), [(3, "passed"), (2, "wrong")])
+def test_a_module_of_the_students_finds_a_running_shell(grade, number, verdict):
+    module = b"from IPython import get_ipython\nget_ipython().run_line_magic('matplotlib', 'inline')\nK = 2"
+    results = grade("import visuals", f"v = visuals.K * {number}", F, extras={"visuals.py": module})
+    assert (results["v"].verdict, results["f"].verdict) == (verdict, "passed")
 
 
 def test_a_needed_statement_that_overruns_is_timed_out(tmp_path):
