@@ -55,6 +55,7 @@ class Kernel:
         Kernel.has_started = True
         self._shell = shell
         shell.kernel = SimpleNamespace()  # code looks for this to tell Jupyter from a terminal
+        sys.argv = ["ipykernel_launcher.py", "-f", "kernel.json"]
         del shell.showtraceback, shell.user_ns["display"]
         shell.InteractiveTB.set_mode("Minimal")
         shell.user_ns.update(

@@ -18,7 +18,8 @@ from grader.loading.statements import analyse
 _ONLY_IN_IPYTHON = re.compile(r"In|Out|get_ipython|_(?!_name__)\w*")  # our calls for magics start with _ too
 _NOTICES_A_KERNEL = re.compile(
     r"except\b|suppress|[Rr]aises\b"  # it expects an error, perhaps from a missing file
-    r"|asyncio|__file__|_repr_[a-z]|sys\.last_|ipykernel|IPYTHON|IPython(?!\.display)"
+    r"|asyncio|__file__|argparse|sys\.argv|KeyboardInterrupt|_repr_[a-z]|sys\.last_"
+    r"|ipykernel|IPYTHON|IPython(?!\.display)"
 )
 _PATH = re.compile(r"""(?<!data)[/\\][\w-]+\.\w+["']|path\.join|Path\(""")
 
