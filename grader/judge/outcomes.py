@@ -26,9 +26,8 @@ MAX_NOTES = 5
 # A notebook that was made for one of these tools imports it, but no answer needs it.
 _OLD_GRADERS = tuple(f"the module {name} " for name in ("otter", "nose", "nbgrader", "client"))
 _MISCALLED = re.compile(r"(?:keyword|positional) argument|parameter of")
-_LINKS_OR_DATES = re.compile(
-    r"\.(?:(?:sym|hard)?link(?:_to)?|utime)$"
-)  # the sandbox refuses these on any file
+# The sandbox refuses these on any file.
+_LINKS_OR_DATES = re.compile(r"\.(?:(?:sym|hard)?link(?:_to)?|utime)$")
 
 
 def unwritten(names: tuple[str, ...], source: Source, functions: Collection[str]) -> TestOutcome | None:

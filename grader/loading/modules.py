@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cache
 
 from grader.errors import Unreadable
 from grader.loading import limits
@@ -19,6 +20,7 @@ class Modules:
         """Reads those of `files` that the notebook's `imports` lead to."""
         self._files = {path: content for path, content in files.items() if path.endswith(".py")}
         self.names = {part for path in self._files for part in path.removesuffix(".py").split("/")}
+        self.text = cache(self._text)
         self.imports: set[str] = set()  # what the modules import in turn
         self.paths: set[str] = set()
         self.definitions: dict[str, tuple[str, Statement]] = {}  # with the path, by the name that each binds
@@ -49,7 +51,7 @@ class Modules:
         lines = self.text(path).split("\n")
         return Place(lineno, quote(lines, lineno), file=path) if 0 < lineno <= len(lines) else None
 
-    def text(self, path: str) -> str:
+    def _text(self, path: str) -> str:
         """A module that cannot be decoded fails when it is imported, and the student hears of it then."""
         with suppress(Unreadable):
             return script_text(self._files[path])
