@@ -16,7 +16,7 @@ from grader.errors import GradewellError, nearest
 from grader.gradebook.book import Gradebook
 from grader.gradebook.database import encode
 from grader.gradebook.history import Cause, now, settle
-from grader.gradebook.migration import upgraded
+from grader.gradebook.migration import upgraded_marks
 from grader.gradebook.standing import LINE, TOTAL, Excerpt, Mark, Marking, State
 from grader.results import Place
 
@@ -213,11 +213,7 @@ def merge(book: Gradebook, other: str | os.PathLike[str]) -> Merged:
     with Gradebook(other, readonly=True) as copy:
         if (topic := copy.assignment.topic) != book.assignment.topic:
             raise GradewellError(f"{other} holds marks for {topic}, not for {book.assignment.topic}.")
-        query = "SELECT student, item, replaces, mark FROM marks ORDER BY position"
-        theirs = [
-            (student, item, replaces, upgraded(copy, student, item, copy.db.decode(stored, Mark)))
-            for student, item, replaces, stored in copy.db.rows(query)
-        ]
+        theirs = upgraded_marks(copy)
     with book.db.transaction():
         known = set(book.db.column(str, "SELECT id FROM marks"))
         graded = set(book.db.column(str, "SELECT student FROM results"))

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from grader.errors import NeedsAttention
@@ -67,8 +68,7 @@ def _migrate(book: "Gradebook") -> None:
         for digest in db.column(str, "SELECT digest FROM files"):
             parts = split(db, fetch(db, digest))
             db.rows("UPDATE files SET content = ?, pieces = ? WHERE digest = ?", *parts, digest)
-        for student, item, stored in db.rows("SELECT student, item, mark FROM marks"):
-            mark = upgraded(book, student, item, db.decode(stored, Mark))
+        for _student, _item, _replaces, mark in upgraded_marks(book):
             db.rows("UPDATE marks SET mark = ? WHERE id = ?", encode(mark), mark.id)
         for student in db.column(str, "SELECT student FROM results"):
             images = encode(_images(book, student))
@@ -77,13 +77,19 @@ def _migrate(book: "Gradebook") -> None:
         db.rows(f"PRAGMA user_version = {FORMAT}")
 
 
-def upgraded(book: "Gradebook", student: str, item: str, mark: Mark) -> Mark:
-    """One of `book`'s marks, with what format 1 did not keep: its rubric, and its answer's images."""
-    if book.db.format < FORMAT and item in (images := _images(book, student)):
-        result = book.standing(student).result
-        if mark.basis == Standing.of(result).markings[item].basis:
-            mark = replace(mark, basis=Standing.of(result, images=images).markings[item].basis)
-    return _with_whole_rubric(mark, book.assignment.rubrics.get(item, ()))
+def upgraded_marks(book: "Gradebook") -> list[tuple[str, str, str, Mark]]:
+    """Its rows of marks, in order, with what format 1 did not keep: their rubric and their images."""
+    query = "SELECT student, item, replaces, mark FROM marks ORDER BY position"
+    images_of, rows = cache(partial(_images, book)), []
+    for student, item, replaces, stored in book.db.rows(query):
+        mark = book.db.decode(stored, Mark)
+        if book.db.format < FORMAT and item in (images := images_of(student)):
+            result = book.standing(student).result
+            if mark.basis == Standing.of(result).markings[item].basis:
+                mark = replace(mark, basis=Standing.of(result, images=images).markings[item].basis)
+        mark = _with_whole_rubric(mark, book.assignment.rubrics.get(item, ()))
+        rows.append((student, item, replaces, mark))
+    return rows
 
 
 def _images(book: "Gradebook", student: str) -> dict[str, str]:
